@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+project(passtrace VERSION 0.1.0 DESCRIPTION "A flight recorder for compilers" LANGUAGES C CXX)
+
+option(PASSTRACE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(PASSTRACE_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(Targets)
+include(Hosts)
+
+# Each folder of src/ is one part of the product, and so is each folder of src/probes/ and src/gpu/.
+passtrace_add_parts(src src/probes src/gpu)
+
+if(PASSTRACE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

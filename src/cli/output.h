@@ -1,0 +1,34 @@
+#pragma once
+
+#include "support/json.h"
+
+#include <string>
+#include <string_view>
+
+namespace passtrace::cli {
+
+enum class Colour { Bold = 1, Dim = 2, Red = 31, Green = 32, Yellow = 33, Cyan = 36 };
+
+/// The text in colour on a terminal, and as it is elsewhere or under NO_COLOR.
+std::string paint(Colour colour, std::string_view text);
+
+/// On a terminal, sends what is printed from now on through $PAGER or less.
+void startPager();
+
+void print(std::string_view text);
+void printLine(std::string_view text = {});
+
+/// One row of JSON Lines.
+template <typename Row> void printJsonRow(const Row& row) {
+  printLine(Json().value(row).take());
+}
+
+/// These go to standard error, as "passtrace: ...".
+void printNote(std::string_view text);
+void printWarning(std::string_view text);
+void printError(std::string_view text);
+
+/// Flushes the output and waits for the pager. Throws if the output could not be written.
+void finishOutput();
+
+} // namespace passtrace::cli

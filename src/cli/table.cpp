@@ -1,0 +1,78 @@
+#include "cli/table.h"
+
+#include "cli/output.h"
+#include "support/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace passtrace::cli {
+namespace {
+
+bool startsCharacter(char byte) {
+  return (byte & 0xC0) != 0x80;
+}
+
+size_t widthOf(std::string_view text) {
+  return std::ranges::count_if(text, startsCharacter);
+}
+
+std::string withoutMiddle(const std::string& text, size_t maxWidth) {
+  if (maxWidth == 0 || widthOf(text) <= maxWidth)
+    return text;
+  size_t headEnd = (maxWidth - 3) * 2 / 3;
+  size_t tailStart = text.size() - (maxWidth - 3 - headEnd);
+  while (!startsCharacter(text[headEnd]))
+    --headEnd;
+  while (!startsCharacter(text[tailStart]))
+    ++tailStart;
+  return text.substr(0, headEnd) + "..." + text.substr(tailStart);
+}
+
+} // namespace
+
+Table::Table(std::vector<Column> columns) : columns_(std::move(columns)), rows_(1) {
+  for (const Column& column : columns_)
+    rows_[0].push_back(column.title);
+}
+
+void Table::addRow(std::vector<std::string> cells) {
+  cells.resize(columns_.size());
+  for (size_t i = 0; i < cells.size(); ++i)
+    cells[i] = withoutMiddle(printable(cells[i]), columns_[i].maxWidth);
+  rows_.push_back(std::move(cells));
+}
+
+void Table::print() const {
+  std::vector<size_t> widths(columns_.size());
+  for (const auto& row : rows_)
+    for (size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], widthOf(row[i]));
+  for (const auto& row : rows_) {
+    std::string line;
+    for (size_t i = 0; i < row.size(); ++i) {
+      const std::string padding(widths[i] - widthOf(row[i]), ' ');
+      line += columns_[i].align == Right ? padding + row[i] : row[i] + padding;
+      line += "  ";
+    }
+    line.erase(line.find_last_not_of(' ') + 1);
+    printLine(&row == &rows_.front() ? paint(Colour::Bold, line) : line);
+  }
+}
+
+std::string durationCell(std::optional<uint64_t> nanoseconds) {
+  return nanoseconds ? formatDuration(*nanoseconds) : "-";
+}
+
+std::string bytesCell(std::optional<int64_t> bytes) {
+  return bytes ? formatBytes(*bytes) : "-";
+}
+
+std::string shareCell(std::optional<uint64_t> part, std::optional<uint64_t> whole) {
+  if (!part || whole.value_or(0) == 0)
+    return "-";
+  return fmt::format("{:.1f}%", 100.0 * static_cast<double>(*part) / static_cast<double>(*whole));
+}
+
+} // namespace passtrace::cli

@@ -1,0 +1,6 @@
+find_library(IBERTY_LIBRARY iberty REQUIRED)
+
+passtrace_library(passtrace_support fmt::fmt Threads::Threads "${IBERTY_LIBRARY}")
+target_compile_definitions(passtrace_support PRIVATE
+                           PASSTRACE_LIBRARY_SUBDIR="${PASSTRACE_LIBRARY_SUBDIR}")
+passtrace_link_into_command(passtrace_support)

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace passtrace {
+
+struct Invocation {
+  /// The program, looked up in PATH, and its arguments. No shell sees them.
+  std::vector<std::string> command;
+  /// Changes to our own environment. An empty optional removes the variable.
+  std::map<std::string, std::optional<std::string>> environment;
+  /// Where to run. Empty means here.
+  std::string directory;
+  /// Collect standard output and error, merged, in place of passing ours on. Input is then empty.
+  bool captureOutput = false;
+};
+
+struct Outcome {
+  /// As a shell reports it: 128 plus the signal for a killed program, 127 or 126 for one that
+  /// could not be started.
+  int status = 0;
+  /// The signal that ended the program, or 0.
+  int signal = 0;
+  /// Why the program could not be started, or empty.
+  std::string startFailure;
+  std::string output;
+};
+
+/// Runs a program to its end. Meanwhile a signal that asks us to stop goes to it instead.
+Outcome run(const Invocation& invocation);
+
+/// The status for a wrapper to exit with. If a signal ended the program, it ends us too, so that
+/// our parent sees what it would have seen without us.
+int exitLike(const Outcome& outcome);
+
+} // namespace passtrace
