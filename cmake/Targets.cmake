@@ -18,6 +18,8 @@ set(CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/../${PASSTRACE_LIBRARY_SUBDIR}")
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
                     $<$<BOOL:${PASSTRACE_WERROR}>:-Werror>)
+# clang reports the deprecated calls that libstdc++ 12 makes inside std::stable_sort.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 include_directories("${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/include")
 
 find_package(Threads REQUIRED)

@@ -1,0 +1,4 @@
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+
+passtrace_library(passtrace_format passtrace_support PkgConfig::ZSTD)
+passtrace_link_into_command(passtrace_format)

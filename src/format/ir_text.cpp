@@ -1,0 +1,154 @@
+#include "format/ir_text.h"
+
+#include <algorithm>
+
+namespace passtrace::format {
+namespace {
+
+// A line is: zigzag id delta, flags, the name if it has one, pattern, argument count, arguments.
+constexpr uint64_t numberedFlag = 1;
+constexpr uint64_t namedFlag = 2;
+constexpr int roleShift = 2;
+
+uint64_t distance(uint32_t from, uint32_t to) {
+  return zigzag(static_cast<int32_t>(to - from));
+}
+
+uint32_t advance(uint32_t from, uint64_t distance) {
+  return from + static_cast<uint32_t>(unzigzag(distance));
+}
+
+} // namespace
+
+FragmentBuilder& FragmentBuilder::text(std::string_view text) {
+  for (size_t zero = 0; (zero = text.find('\0')) != std::string_view::npos;) {
+    body_.append(text.substr(0, zero));
+    escape(Escape::Zero);
+    text.remove_prefix(zero + 1);
+  }
+  body_.append(text);
+  return *this;
+}
+
+FragmentPiece readPiece(Cursor& body) {
+  FragmentPiece piece{body.until('\0')};
+  if (body.atEnd())
+    return piece;
+  piece.hasEscape = true;
+  piece.escape = static_cast<Escape>(body.bytes(2)[1]);
+  // Escapes from later versions all take a varint, so that they can be passed over.
+  if (piece.escape != Escape::Zero && piece.escape != Escape::Argument &&
+      piece.escape != Escape::OwnName)
+    piece.operand = body.varint();
+  return piece;
+}
+
+void appendArguments(std::string& out, std::span<const Argument> arguments, LineId line,
+                     uint32_t& lastNear) {
+  for (const Argument argument : arguments) {
+    uint64_t stored = argument.value;
+    if (argument.kind == Argument::Local) {
+      stored = distance(static_cast<uint32_t>(line), argument.value);
+    } else if (argument.kind == Argument::NearFragment) {
+      stored = distance(lastNear, argument.value);
+      lastNear = argument.value;
+    }
+    appendVarint(out, stored << 2 | argument.kind);
+  }
+}
+
+Argument readArgument(Cursor& in, LineId line, uint32_t& lastNear) {
+  const uint64_t stored = in.varint();
+  const auto kind = static_cast<Argument::Kind>(stored & 3);
+  if (kind == Argument::Local)
+    return {kind, advance(static_cast<uint32_t>(line), stored >> 2)};
+  if (kind == Argument::NearFragment)
+    return {kind, lastNear = advance(lastNear, stored >> 2)};
+  return {kind, static_cast<uint32_t>(stored >> 2)};
+}
+
+void EditWriter::clear() {
+  edits_.clear();
+  newLines_.clear();
+  lineCount_ = newCount_ = copyStart_ = copyCount_ = lastCopyEnd_ = lastId_ = lastNear_ = 0;
+}
+
+void EditWriter::add(const LineHead& head, std::span<const Argument> arguments) {
+  if (copyCount_ != 0)
+    endRun();
+  const bool named = head.name != FragmentId::None;
+  appendVarint(newLines_, distance(lastId_, static_cast<uint32_t>(head.id)));
+  lastId_ = static_cast<uint32_t>(head.id);
+  appendVarint(newLines_, static_cast<uint64_t>(head.role) << roleShift |
+                              (head.numbered ? numberedFlag : 0) | (named ? namedFlag : 0));
+  if (named)
+    appendVarint(newLines_, static_cast<uint32_t>(head.name));
+  appendVarint(newLines_, static_cast<uint32_t>(head.pattern));
+  appendVarint(newLines_, arguments.size());
+  appendArguments(newLines_, arguments, head.id, lastNear_);
+  ++newCount_;
+  ++lineCount_;
+}
+
+std::string_view EditWriter::finish() {
+  endRun();
+  return edits_;
+}
+
+void EditWriter::startCopy(uint32_t index) {
+  endRun();
+  copyStart_ = index;
+}
+
+void EditWriter::endRun() {
+  if (newCount_ != 0) {
+    appendVarint(edits_, uint64_t{newCount_} << 1 | 1);
+    edits_ += newLines_;
+    newLines_.clear();
+  } else if (copyCount_ != 0) {
+    appendVarint(edits_, uint64_t{copyCount_} << 1);
+    appendVarint(edits_, distance(lastCopyEnd_, copyStart_));
+    lastCopyEnd_ = copyStart_ + copyCount_;
+  }
+  newCount_ = copyCount_ = 0;
+}
+
+void UnitLines::apply(std::string_view edits) {
+  previous_.swap(current_);
+  current_.clear();
+  uint32_t copyEnd = 0;
+  uint32_t lastId = 0;
+  uint32_t lastNear = 0;
+  for (Cursor in(edits); !in.atEnd();) {
+    const uint64_t edit = in.varint();
+    const uint64_t count = edit >> 1;
+    if (count > maxUnitLines - current_.size())
+      throw Malformed("a unit has more than 16,777,216 lines");
+    if ((edit & 1) == 0) {
+      const uint32_t start = advance(copyEnd, in.varint());
+      if (start + count > previous_.size())
+        throw Malformed("a version copies lines that the one before it lacks");
+      copyEnd = start + count;
+      current_.insert(current_.end(), previous_.begin() + start, previous_.begin() + copyEnd);
+      continue;
+    }
+    for (uint64_t i = 0; i < count; ++i) {
+      StoredLine line;
+      line.head.id = static_cast<LineId>(lastId = advance(lastId, in.varint()));
+      const uint64_t flags = in.varint();
+      line.head.role = static_cast<LineRole>(flags >> roleShift);
+      line.head.numbered = (flags & numberedFlag) != 0;
+      if ((flags & namedFlag) != 0)
+        line.head.name = static_cast<FragmentId>(in.varint());
+      line.head.pattern = static_cast<FragmentId>(in.varint());
+      line.firstArgument = arguments_.size();
+      line.argumentCount = in.varint();
+      for (uint32_t j = 0; j < line.argumentCount; ++j)
+        arguments_.push_back(readArgument(in, line.head.id, lastNear));
+      current_.push_back(pool_.size());
+      pool_.push_back(line);
+    }
+  }
+}
+
+} // namespace passtrace::format

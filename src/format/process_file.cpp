@@ -1,0 +1,225 @@
+#include "format/process_file.h"
+
+#include "format/process_writer.h"
+#include "support/error.h"
+#include "support/mapped_file.h"
+
+#include <zstd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <optional>
+
+namespace passtrace {
+
+void addCaveat(std::vector<Caveat>& caveats, const Caveat& caveat) {
+  const auto same = std::ranges::find_if(caveats, [&](const Caveat& other) {
+    return other.name == caveat.name && other.explanation == caveat.explanation;
+  });
+  if (same == caveats.end())
+    caveats.push_back(caveat);
+  else
+    same->count += caveat.count;
+}
+
+} // namespace passtrace
+
+namespace passtrace::format {
+namespace {
+
+template <typename Header> std::optional<Header> headerAt(std::string_view bytes) {
+  Header header;
+  if (bytes.size() < sizeof(header))
+    return std::nullopt;
+  std::memcpy(&header, bytes.data(), sizeof(header));
+  if constexpr (requires { header.checksum; })
+    if (header.magic == Header::expectedMagic && header.checksum != checksumOf(header))
+      return std::nullopt;
+  return header.magic == Header::expectedMagic ? std::optional(header) : std::nullopt;
+}
+
+/// The offset of the first good chunk header at or after `from`, or the size.
+size_t findChunk(std::string_view bytes, size_t from) {
+  const std::string_view magic(ChunkHeader::expectedMagic.data(),
+                               ChunkHeader::expectedMagic.size());
+  for (; (from = bytes.find(magic, from)) != std::string_view::npos; ++from)
+    if (headerAt<ChunkHeader>(bytes.substr(from)))
+      return from;
+  return bytes.size();
+}
+
+uint32_t countSteps(std::string_view records) {
+  uint32_t steps = 0;
+  try {
+    RecordReader reader(records);
+    for (RawRecord record; reader.next(record);)
+      steps += record.is<StepBeginRecord>() ? 1 : 0;
+  } catch (const Malformed&) {
+    return steps; // Reading the lane stops at the same place, and reports it.
+  }
+  return steps;
+}
+
+std::unique_ptr<char[]> decompress(const ChunkHeader& header, std::string_view stored) {
+  if (static_cast<uint32_t>(hashBytes(stored)) != header.payloadChecksum)
+    return nullptr;
+  thread_local const std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> context(ZSTD_createDCtx(),
+                                                                                ZSTD_freeDCtx);
+  if (!context)
+    throw std::bad_alloc();
+  auto records = std::make_unique_for_overwrite<char[]>(header.rawSize);
+  const size_t size = ZSTD_decompressDCtx(context.get(), records.get(), header.rawSize,
+                                          stored.data(), stored.size());
+  return size == header.rawSize ? std::move(records) : nullptr;
+}
+
+auto placeOf(const ChunkHeader& header) {
+  return std::tuple(header.lane, header.stream, header.sequence);
+}
+
+} // namespace
+
+ProcessFile::ProcessFile(std::filesystem::path path, std::span<const std::filesystem::path> tails)
+    : path_(std::move(path)) {
+  // Tails first: what a running compiler moves out of one meanwhile is then found in the file.
+  for (const std::filesystem::path& tail : tails)
+    readTail(tail);
+  const MappedFile file(path_);
+  size_ += file.bytes().size();
+  indexChunks(file.bytes());
+
+  // A chunk comes before the tail that it was made from, and replaces it.
+  std::ranges::stable_sort(entries_, {}, [](const Entry& entry) {
+    return std::tuple(placeOf(entry.header), !entry.tail.empty());
+  });
+  const auto samePlace = [](const Entry& a, const Entry& b) {
+    return placeOf(a.header) == placeOf(b.header);
+  };
+  entries_.erase(std::unique(entries_.begin(), entries_.end(), samePlace), entries_.end());
+  for (const Entry& entry : entries_)
+    stepCount_ += entry.header.lane == Lane::Events ? entry.header.stepsBegun : 0;
+}
+
+void ProcessFile::readTail(const std::filesystem::path& path) {
+  std::optional<MappedFile> file;
+  try {
+    file.emplace(path);
+  } catch (const Error&) {
+    if (std::filesystem::exists(path))
+      throw;
+    return; // Its thread has just finished.
+  }
+  const std::string_view bytes = file->bytes();
+  const std::optional<TailHeader> header = headerAt<TailHeader>(bytes);
+  if (!header || header->committed == 0)
+    return;
+  Entry entry{.tail = std::string(bytes.substr(sizeof(TailHeader), header->committed))};
+  std::atomic_thread_fence(std::memory_order_acquire);
+  if (entry.tail.empty() ||
+      headerAt<TailHeader>(bytes).value_or(*header).sequence != header->sequence)
+    return; // It was being refilled while we copied it, so its chunk is in the file.
+  entry.header = {.lane = header->lane,
+                  .stream = header->stream,
+                  .sequence = header->sequence,
+                  .rawSize = static_cast<uint32_t>(entry.tail.size()),
+                  .stepsBegun = header->lane == Lane::Events ? countSteps(entry.tail) : 0};
+  size_ += entry.tail.size();
+  entries_.push_back(std::move(entry));
+}
+
+void ProcessFile::indexChunks(std::string_view bytes) {
+  const std::string name = path_.filename();
+  size_t offset = 0;
+  if (const std::optional<FileHeader> header = headerAt<FileHeader>(bytes)) {
+    if (header->oldestReader > formatVersion)
+      fail("{} has format version {}, and this passtrace reads up to version {}; use a newer one",
+           path_.string(), header->version, formatVersion);
+    startUnixNs_ = header->startUnixNs;
+    offset = sizeof(FileHeader);
+  }
+  while (offset < bytes.size()) {
+    const std::optional<ChunkHeader> header = headerAt<ChunkHeader>(bytes.substr(offset));
+    const size_t start = offset + sizeof(ChunkHeader);
+    const size_t end = header ? start + header->storedSize : offset;
+    // After a half-written chunk, a later one starts inside the length that its header claims.
+    const bool whole = header && end <= bytes.size() &&
+                       (end == bytes.size() || headerAt<ChunkHeader>(bytes.substr(end)) ||
+                        findChunk(bytes, start) >= end);
+    if (!whole) {
+      const size_t next = findChunk(bytes, offset + 1);
+      const bool cut = next == bytes.size();
+      addCaveat(caveats_,
+                {cut ? "cut_file" : "damaged_file",
+                 fmt::format("{} {}", name,
+                             cut ? "ends in an incomplete chunk, whose records are missing"
+                                 : "holds bytes that are not a whole chunk")});
+      offset = next;
+      continue;
+    }
+    if (header->rawSize > maxChunkSize || header->stepsBegun > header->rawSize / 3)
+      addCaveat(caveats_, {"chunk_too_large", name + " has a chunk past the limit of 256 MiB"});
+    else
+      entries_.push_back({*header, start});
+    offset = end;
+  }
+}
+
+bool ProcessFile::has(Lane lane) const {
+  return std::ranges::any_of(entries_,
+                             [&](const Entry& entry) { return entry.header.lane == lane; });
+}
+
+LaneContent ProcessFile::read(Lane lane) const {
+  uint64_t total = 0;
+  for (const Entry& entry : entries_)
+    total += entry.header.lane == lane ? entry.header.rawSize : 0;
+  if (total > maxLaneSize)
+    fail("{} holds {} bytes of one kind of record, past the limit of 4 GiB", path_.string(), total);
+
+  const MappedFile file(path_);
+  const std::string name = path_.filename();
+  LaneContent content;
+  uint32_t expected = 0;
+  for (const auto& [header, offset, tail] : entries_) {
+    if (header.lane != lane)
+      continue;
+    if (content.streams.empty() || content.streams.back().stream != header.stream) {
+      content.streams.push_back({header.stream});
+      expected = 0;
+    }
+    std::unique_ptr<char[]> records;
+    if (!tail.empty()) {
+      records = std::make_unique_for_overwrite<char[]>(tail.size());
+      tail.copy(records.get(), tail.size());
+    } else if (offset <= file.bytes().size()) {
+      records = decompress(header, file.bytes().substr(offset, header.storedSize));
+    }
+    if (!records) {
+      addCaveat(content.caveats,
+                {"damaged_chunks", name + " has a chunk that fails its checksum and is left out"});
+      continue;
+    }
+    const bool afterGap = header.sequence != expected;
+    if (afterGap)
+      addCaveat(content.caveats, {"missing_chunks", name + " lacks records in the middle"});
+    expected = header.sequence + 1;
+    content.streams.back().chunks.push_back({{records.get(), header.rawSize}, afterGap});
+    content.storage.push_back(std::move(records));
+  }
+  return content;
+}
+
+std::string ProcessFile::tailsAsChunks() const {
+  std::string chunks;
+  for (const Entry& entry : entries_) {
+    if (entry.tail.empty())
+      continue;
+    const std::string chunk = makeChunk(entry.header, entry.tail, 1);
+    if (chunk.empty())
+      throw std::bad_alloc();
+    chunks.insert(0, chunk); // Events come last, as when a stream closes.
+  }
+  return chunks;
+}
+
+} // namespace passtrace::format

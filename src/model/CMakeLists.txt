@@ -1,0 +1,2 @@
+passtrace_library(passtrace_model passtrace_format)
+passtrace_link_into_command(passtrace_model)

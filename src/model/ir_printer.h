@@ -1,0 +1,59 @@
+#pragma once
+
+#include "model/ir_store.h"
+
+#include <array>
+#include <unordered_map>
+
+namespace passtrace {
+
+struct IrLine {
+  std::string text;
+  /// The unit that the line belongs to: in a module's text, the function.
+  UnitId unit{};
+  /// Kept from version to version, where the compiler's probe tracks it.
+  LineId id{};
+  LineRole role{};
+};
+
+using IrText = std::vector<IrLine>;
+
+std::string joinLines(const IrText& text);
+
+/// Turns stored lines into text. It numbers `!N` and `#N` in order of first use, so texts from one
+/// printer can be compared: the same number is the same node.
+class IrPrinter {
+public:
+  explicit IrPrinter(IrStore& store) : store_(store) {}
+
+  enum class Definitions : uint8_t {
+    /// Only where the unit's own text has a place for them, as a module's does.
+    WhereMarked,
+    /// Also around a function: the types, attribute groups and metadata that it refers to.
+    Always,
+    Never,
+  };
+  enum class Embedded : uint8_t { InFull, AsOneLine };
+
+  /// Throws an Error if the IR was not kept, is lost, or expands past 1 GiB.
+  IrText print(UnitId unit, Moment moment, Definitions definitions = Definitions::WhereMarked,
+               Embedded embedded = Embedded::InFull);
+
+  /// Only the lines at these indexes of `IrStore::linesAt`, each as one entry, for callers that
+  /// follow a few lines through many versions.
+  IrText printSome(UnitId unit, Moment moment, std::span<const uint32_t> indexes);
+
+  /// `!7 = !DILocation(...)` for the `!7` in a text from this printer, or empty.
+  std::string metadataText(uint32_t number, Moment moment);
+
+private:
+  class Job;
+
+  uint32_t numberOf(format::Section section, FragmentId id);
+
+  IrStore& store_;
+  std::unordered_map<FragmentId, uint32_t> numbers_;
+  std::array<std::vector<FragmentId>, format::sectionCount> numbered_;
+};
+
+} // namespace passtrace

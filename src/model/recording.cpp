@@ -1,0 +1,86 @@
+#include "model/recording.h"
+
+#include "format/directory.h"
+#include "model/load_process.h"
+#include "support/parallel.h"
+
+#include <algorithm>
+
+namespace passtrace {
+namespace fs = std::filesystem;
+namespace {
+
+format::DirectoryListing listFor(const fs::path& path) {
+  std::error_code ignored;
+  if (!fs::exists(path, ignored))
+    fail("there is no recording at {}; make one with: passtrace record -- COMMAND", path.string());
+  if (fs::is_directory(path))
+    return format::listRecording(path);
+  format::DirectoryListing one;
+  if (path.extension() == format::processExtension) {
+    const fs::path file = fs::absolute(path);
+    one.processes[file] = format::listRecording(file.parent_path()).processes[file];
+  }
+  return one;
+}
+
+} // namespace
+
+Recording::Recording(const fs::path& path) : path_(path) {
+  const format::DirectoryListing listing = listFor(path);
+  if (!listing.isRecording())
+    fail("{} is not a recording: expected a folder of {} files", path.string(),
+         format::processExtension);
+  for (const auto& [file, tails] : listing.processes)
+    files_.emplace_back(file, tails);
+  std::ranges::stable_sort(files_, {}, &format::ProcessFile::startUnixNs);
+  for (const format::ProcessFile& file : files_)
+    firstStepIds_.push_back(firstStepIds_.back() + file.stepCount());
+
+  for (const fs::path& run : listing.runs) {
+    runs_.push_back(format::readRunFile(run));
+    if (!runs_.back().failure.empty())
+      addCaveat(caveats_, {"write_failed", "recording stopped early: " + runs_.back().failure});
+  }
+  if (!listing.orphans.empty())
+    caveats_.push_back({"orphan_tails", "a tail file has lost its process file, and is left out",
+                        listing.orphans.size()});
+}
+
+uint64_t Recording::size() const {
+  uint64_t total = 0;
+  for (const format::ProcessFile& file : files_)
+    total += file.size();
+  return total;
+}
+
+Process Recording::load(size_t process) const {
+  Process loaded = loadProcess(files_[process]);
+  loaded.index = process;
+  loaded.firstStepId = firstStepIds_[process];
+  return loaded;
+}
+
+void Recording::visitInParallel(const std::function<void(const Process&)>& visit) const {
+  parallelFor(files_.size(), [&](size_t process) { visit(load(process)); });
+}
+
+StepLocation Recording::locate(StepId id) const {
+  const auto number = static_cast<uint64_t>(id);
+  if (stepCount() == 0)
+    fail("{} holds no steps; `passtrace report` says why", path_.string());
+  if (number == 0 || number > stepCount())
+    fail("there is no step {}: the steps run from 1 to {}", number, stepCount());
+  const auto first = std::prev(std::ranges::upper_bound(firstStepIds_, number));
+  return {static_cast<size_t>(first - firstStepIds_.begin()),
+          static_cast<StepIndex>(number - *first)};
+}
+
+const Step& requireStep(const Process& process, StepIndex step) {
+  if (step >= process.steps.size())
+    fail("step {} was lost with a damaged part of the recording; `passtrace report` says which",
+         static_cast<uint64_t>(process.idOf(step)));
+  return process.steps[step];
+}
+
+} // namespace passtrace

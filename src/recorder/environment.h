@@ -1,0 +1,17 @@
+#pragma once
+
+/// How `passtrace record`, or a user, tells a compiler what to record.
+namespace passtrace::environment {
+
+/// The recording. Without it, nothing is recorded.
+constexpr const char* directory = "PASSTRACE_DIR";
+/// "changed" or "none".
+constexpr const char* ir = "PASSTRACE_IR";
+/// "1" to record decisions.
+constexpr const char* decisions = "PASSTRACE_DECISIONS";
+constexpr const char* filterPass = "PASSTRACE_FILTER_PASS";
+constexpr const char* filterUnit = "PASSTRACE_FILTER_UNIT";
+/// The run file of the `passtrace record` above this process.
+constexpr const char* runFile = "PASSTRACE_RUN_FILE";
+
+} // namespace passtrace::environment

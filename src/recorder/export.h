@@ -1,0 +1,3 @@
+#pragma once
+
+#define PASSTRACE_EXPORT __attribute__((visibility("default")))
