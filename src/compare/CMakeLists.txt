@@ -1,0 +1,2 @@
+passtrace_library(passtrace_compare passtrace_blame)
+passtrace_link_into_command(passtrace_compare)
