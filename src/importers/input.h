@@ -1,0 +1,56 @@
+#pragma once
+
+#include "importers/byte_source.h"
+
+#include <cstdint>
+#include <string_view>
+
+namespace passtrace::importers {
+
+/// One file or pipe, decompressed and in UTF-8, read once from start to end.
+class Input {
+public:
+  static constexpr size_t maxLineSize = size_t{200} << 20;
+
+  /// "-" is standard input.
+  explicit Input(const std::string& path) : Input(openBytes(path), path) {}
+  Input(std::unique_ptr<ByteSource> bytes, const std::string& name);
+
+  const std::string& name() const { return name_; }
+
+  /// The first few kilobytes, as they are. Call it before any reading.
+  std::string_view head();
+
+  /// The next line, without its line end, colour codes or a CI system's prefix. It is valid until
+  /// the next call.
+  bool nextLine(std::string_view& line);
+  uint64_t lineNumber() const { return lineNumber_; }
+  /// After the last line: whether the input ended inside a line or inside compressed data.
+  bool wasCut() const { return lastLineCut_ || bytes_->wasCut(); }
+
+  /// All lines, cleaned like that, each with a newline. It refuses more than 1 GiB.
+  std::string readText();
+  /// All bytes, with the same limit.
+  std::string readBytes();
+
+private:
+  bool fill();
+  std::string_view unread() const {
+    return std::string_view(buffer_).substr(start_, end_ - start_);
+  }
+  void requireSmall(size_t size) const;
+
+  std::unique_ptr<ByteSource> bytes_;
+  std::string name_;
+  std::string buffer_;
+  size_t start_ = 0;
+  size_t end_ = 0;
+  /// Where the next escape character is, or `end_`.
+  size_t nextEscape_ = 0;
+  std::string withoutEscapes_;
+  uint64_t lineNumber_ = 0;
+  bool ended_ = false;
+  bool lastLineCut_ = false;
+};
+
+} // namespace passtrace::importers
