@@ -47,6 +47,9 @@ public:
   /// Stores `change.version` of a unit, and notes the change in the open step.
   void writeVersion(const ChangeRecord& change, std::string_view edits);
 
+  /// The number of the next text in the decisions lane. See DecisionWriter.
+  uint32_t countDecisionText() { return ++decisionTexts_; }
+
   /// Writes out all that is pending, as the destructor does.
   void close();
 
@@ -59,6 +62,7 @@ private:
   uint64_t time_ = 0;
   uint32_t depth_ = 0;
   uint32_t stepsBegun_ = 0;
+  uint32_t decisionTexts_ = 0;
   int64_t lastFragment_ = 0;
   std::string arguments_;
   std::array<LaneWriter, laneCount> lanes_;
