@@ -1,0 +1,2 @@
+passtrace_library(passtrace_decisions passtrace_model)
+passtrace_link_into_command(passtrace_decisions)
