@@ -1,0 +1,187 @@
+#include "gpu/markers/containers.h"
+
+#include "support/error.h"
+#include "support/text.h"
+
+#include <algorithm>
+#include <ar.h>
+#include <cstring>
+#include <elf.h>
+#include <zlib.h>
+#include <zstd.h>
+
+namespace passtrace::gpu {
+namespace {
+
+constexpr std::string_view bundleMagic = "__CLANG_OFFLOAD_BUNDLE__";
+constexpr std::string_view compressedMagic = "CCOB";
+constexpr std::string_view offloadBinaryMagic = "\x10\xff\x10\xad";
+constexpr uint64_t maxDecompressedBytes = uint64_t{4} << 30;
+
+std::string_view slice(std::string_view bytes, uint64_t offset, uint64_t size) {
+  if (offset > bytes.size() || size > bytes.size() - offset)
+    fail("it is cut short or damaged: a part of {} bytes has no room for {} at offset {}",
+         bytes.size(), size, offset);
+  return bytes.substr(offset, size);
+}
+
+class Cursor {
+public:
+  Cursor(std::string_view bytes, uint64_t offset) : bytes_(bytes), offset_(offset) {}
+
+  std::string_view take(uint64_t size) {
+    const std::string_view taken = slice(bytes_, offset_, size);
+    offset_ += size;
+    return taken;
+  }
+  template <typename T> T read() {
+    T value;
+    std::memcpy(&value, &take(sizeof(T)).front(), sizeof(T));
+    return value;
+  }
+  uint64_t offset() const { return offset_; }
+
+private:
+  std::string_view bytes_;
+  uint64_t offset_;
+};
+
+// These three read the container at the start of the bytes, and return its length.
+
+uint64_t readBundle(std::string_view bytes, Members& members) {
+  Cursor cursor(bytes, bundleMagic.size());
+  uint64_t end = 0;
+  for (auto count = cursor.read<uint64_t>(); count > 0; --count) {
+    const auto offset = cursor.read<uint64_t>();
+    const auto size = cursor.read<uint64_t>();
+    cursor.take(cursor.read<uint64_t>()); // The target's name.
+    if (size == 0)
+      continue;
+    if (offset < end)
+      fail("it is damaged: two members of an offload bundle overlap");
+    members.stored.push_back(slice(bytes, offset, size));
+    end = offset + size;
+  }
+  return std::max(end, cursor.offset());
+}
+
+uint64_t readCompressedBundle(std::string_view bytes, Members& members) {
+  enum Method : uint16_t { Zlib, Zstd };
+  Cursor cursor(bytes, compressedMagic.size());
+  const auto version = cursor.read<uint16_t>();
+  const auto method = cursor.read<uint16_t>();
+  if (version < 1 || version > 3 || method > Zstd)
+    fail("it holds a compressed bundle of version {} and method {}; versions 1 to 3 with zlib or "
+         "zstd can be read",
+         version, method);
+  const auto readSize = [&]() -> uint64_t {
+    return version == 3 ? cursor.read<uint64_t>() : cursor.read<uint32_t>();
+  };
+  const uint64_t length = version == 1 ? bytes.size() : readSize();
+  const uint64_t plainSize = readSize();
+  cursor.read<uint64_t>(); // A hash.
+  if (plainSize > maxDecompressedBytes)
+    fail("it holds a bundle of {} bytes; the limit is 4 GiB", plainSize);
+
+  const std::string_view packed = cursor.take(length - cursor.offset());
+  std::string& plain = members.decompressed.emplace_back(plainSize, '\0');
+  uLongf written = plainSize;
+  if (method == Zstd)
+    written = ZSTD_decompress(plain.data(), plain.size(), packed.data(), packed.size());
+  else if (uncompress(reinterpret_cast<Bytef*>(plain.data()), &written,
+                      reinterpret_cast<const Bytef*>(packed.data()), packed.size()) != Z_OK)
+    written = 0;
+  if (written != plainSize)
+    fail("it is damaged: a compressed bundle does not decompress");
+  return length;
+}
+
+uint64_t readOffloadBinary(std::string_view bytes, Members& members) {
+  constexpr uint64_t entryBytesBeforeImage = 24;
+  Cursor header(bytes, offloadBinaryMagic.size());
+  if (const auto version = header.read<uint32_t>(); version != 1)
+    fail("it holds an offload binary of version {}; version 1 can be read", version);
+  const std::string_view binary = slice(bytes, 0, header.read<uint64_t>());
+  Cursor entry(binary, header.read<uint64_t>());
+  entry.take(entryBytesBeforeImage);
+  const auto offset = entry.read<uint64_t>();
+  members.stored.push_back(slice(binary, offset, entry.read<uint64_t>()));
+  return binary.size();
+}
+
+Members readArchive(std::string_view bytes) {
+  Members members;
+  for (Cursor cursor(bytes, SARMAG); cursor.offset() < bytes.size();) {
+    const auto header = cursor.read<ar_hdr>();
+    const std::optional<uint64_t> size =
+        parseUnsigned(trim({header.ar_size, sizeof header.ar_size}));
+    if (!size)
+      fail("it is damaged: a member of the archive has no size");
+    members.stored.push_back(cursor.take(*size));
+    if (*size % 2 && cursor.offset() < bytes.size())
+      cursor.take(1);
+  }
+  return members;
+}
+
+} // namespace
+
+bool isElf(std::string_view bytes) {
+  return bytes.starts_with(ELFMAG);
+}
+
+std::vector<ElfSection> elfSections(std::string_view bytes) {
+  const auto file = Cursor(bytes, 0).read<Elf64_Ehdr>();
+  if (file.e_ident[EI_CLASS] != ELFCLASS64 || file.e_ident[EI_DATA] != ELFDATA2LSB)
+    fail("it is not a 64-bit little-endian ELF file");
+  if (file.e_shoff == 0)
+    return {};
+
+  // Numbers too large for the file header are kept in the first section header.
+  Cursor cursor(bytes, file.e_shoff);
+  std::vector<Elf64_Shdr> headers = {cursor.read<Elf64_Shdr>()};
+  const uint64_t count = file.e_shnum ? file.e_shnum : headers[0].sh_size;
+  const uint64_t namesIndex = file.e_shstrndx == SHN_XINDEX ? headers[0].sh_link : file.e_shstrndx;
+  while (headers.size() < count)
+    headers.push_back(cursor.read<Elf64_Shdr>());
+  if (namesIndex >= headers.size())
+    fail("it is damaged: its section names are missing");
+
+  const std::string_view names =
+      slice(bytes, headers[namesIndex].sh_offset, headers[namesIndex].sh_size);
+  std::vector<ElfSection> sections;
+  for (const Elf64_Shdr& header : headers) {
+    if (header.sh_type == SHT_NULL || header.sh_type == SHT_NOBITS)
+      continue;
+    const std::string_view name = slice(names, header.sh_name, names.size() - header.sh_name);
+    sections.push_back(
+        {name.substr(0, name.find('\0')), slice(bytes, header.sh_offset, header.sh_size)});
+  }
+  return sections;
+}
+
+bool isContainer(std::string_view bytes) {
+  return bytes.starts_with(bundleMagic) || bytes.starts_with(compressedMagic) ||
+         bytes.starts_with(offloadBinaryMagic) || bytes.starts_with(ARMAG);
+}
+
+Members containerMembers(std::string_view bytes) {
+  if (bytes.starts_with(ARMAG))
+    return readArchive(bytes);
+  // A linker joins the containers of its inputs, with zeros between them.
+  Members members;
+  while (!bytes.empty()) {
+    if (bytes.starts_with(bundleMagic))
+      bytes.remove_prefix(readBundle(bytes, members));
+    else if (bytes.starts_with(compressedMagic))
+      bytes.remove_prefix(readCompressedBundle(bytes, members));
+    else if (bytes.starts_with(offloadBinaryMagic))
+      bytes.remove_prefix(readOffloadBinary(bytes, members));
+    else
+      fail("it is damaged: unknown bytes follow an offload bundle");
+    bytes.remove_prefix(std::min(bytes.find_first_not_of('\0'), bytes.size()));
+  }
+  return members;
+}
+
+} // namespace passtrace::gpu
