@@ -60,8 +60,17 @@ uint32_t countSteps(std::string_view records) {
   return steps;
 }
 
+bool isIntact(const ChunkHeader& header, std::string_view stored) {
+  return static_cast<uint32_t>(hashBytes(stored)) == header.payloadChecksum;
+}
+
+Caveat damagedChunk(const std::filesystem::path& file) {
+  return {"damaged_chunks",
+          file.filename().string() + " has a chunk that fails its checksum and is left out"};
+}
+
 std::unique_ptr<char[]> decompress(const ChunkHeader& header, std::string_view stored) {
-  if (static_cast<uint32_t>(hashBytes(stored)) != header.payloadChecksum)
+  if (!isIntact(header, stored))
     return nullptr;
   thread_local const std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> context(ZSTD_createDCtx(),
                                                                                 ZSTD_freeDCtx);
@@ -195,8 +204,7 @@ LaneContent ProcessFile::read(Lane lane) const {
       records = decompress(header, file.bytes().substr(offset, header.storedSize));
     }
     if (!records) {
-      addCaveat(content.caveats,
-                {"damaged_chunks", name + " has a chunk that fails its checksum and is left out"});
+      addCaveat(content.caveats, damagedChunk(path_));
       continue;
     }
     const bool afterGap = header.sequence != expected;
@@ -207,6 +215,16 @@ LaneContent ProcessFile::read(Lane lane) const {
     content.storage.push_back(std::move(records));
   }
   return content;
+}
+
+std::vector<Caveat> ProcessFile::verifyBeyondEvents() const {
+  const MappedFile file(path_);
+  std::vector<Caveat> caveats;
+  for (const auto& [header, offset, tail] : entries_)
+    if (header.lane != Lane::Events && tail.empty() && offset <= file.bytes().size() &&
+        !isIntact(header, file.bytes().substr(offset, header.storedSize)))
+      addCaveat(caveats, damagedChunk(path_));
+  return caveats;
 }
 
 std::string ProcessFile::tailsAsChunks() const {

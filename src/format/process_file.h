@@ -58,6 +58,8 @@ public:
   const std::vector<Caveat>& caveats() const { return caveats_; }
 
   LaneContent read(Lane lane) const;
+  /// What reading the lanes other than events would find damaged, without decompressing them.
+  std::vector<Caveat> verifyBeyondEvents() const;
 
   /// The records that only the tails hold, as chunks to append to the file.
   std::string tailsAsChunks() const;

@@ -339,4 +339,16 @@ Process loadProcess(const ProcessFile& file) {
   return Loader(file).load();
 }
 
+bool isAlive(const ProcessFile& file) {
+  LaneContent events = file.read(Lane::Events);
+  bool alive = true;
+  forEachRecord(events, [&](uint32_t /*stream*/, const RawRecord& record) {
+    if (!record.is<ProcessRecord>())
+      return;
+    const auto process = record.as<ProcessRecord>();
+    alive = process.host != hostName() || processStartTicks(process.pid) == process.startTicks;
+  });
+  return alive;
+}
+
 } // namespace passtrace

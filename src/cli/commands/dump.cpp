@@ -1,0 +1,56 @@
+#include "queries/dump.h"
+#include "cli/command.h"
+#include "cli/output.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace passtrace::cli {
+namespace {
+
+class Dump : public Command {
+public:
+  void declare(Options& options) override {
+    options.recording(path_);
+    options.option("-o,--output", &directory_, "DIR", "A new or empty folder").required();
+    options.flag("--all", request_.all, "Also the steps that changed nothing");
+    options.flag("--module", request_.wholeModule, "The whole module in each file");
+    options.flag("--definitions", request_.definitions,
+                 "Add the types, attribute groups and metadata that each text refers to");
+    options.option("--filter-pass", &passes_, "LIST", "Only these passes");
+    options.option("--filter-unit", &units_, "LIST", "Only these units");
+  }
+
+  int run() override {
+    const Recording recording(path_);
+    const std::filesystem::path directory(directory_);
+    createDirectories(directory);
+    // Files from an earlier dump would pass for steps of this one.
+    if (!std::filesystem::is_empty(directory))
+      fail("{} is not empty; remove it, or choose another folder with -o", directory_);
+    request_.passes = NameFilter(passes_);
+    request_.units = NameFilter(units_);
+    const DumpSummary summary =
+        dumpRecording(recording, request_, [&](const std::string& name, std::string_view content) {
+          writeFile(directory / name, content);
+        });
+    if (summary.lost != 0)
+      printWarning(fmt::format("left out {}: {}", plural(summary.lost, "step"), summary.lossCause));
+    printNote(fmt::format("wrote {} for {} to {}", plural(summary.files, "file"),
+                          plural(summary.steps, "step"), printable(directory_)));
+    return Done;
+  }
+
+private:
+  std::string path_;
+  std::string directory_;
+  std::string passes_;
+  std::string units_;
+  DumpRequest request_;
+};
+
+const Registration<Dump> registration({"dump", "Write numbered before and after files",
+                                       "passtrace dump -o dumps --filter-unit main"});
+
+} // namespace
+} // namespace passtrace::cli

@@ -1,0 +1,78 @@
+#include "launch/record.h"
+#include "cli/command.h"
+#include "cli/output.h"
+#include "queries/report.h"
+#include "recorder/environment.h"
+#include "support/text.h"
+
+#include <csignal>
+
+namespace passtrace::cli {
+namespace {
+
+/// A build that recorded nothing should not pass in silence.
+void warnIfEmpty(const std::string& path) try {
+  const Recording recording(path);
+  if (recording.stepCount() != 0)
+    return;
+  std::vector<Caveat> causes = explainUnrecorded(recording);
+  if (recording.processCount() != 0)
+    for (const Caveat& caveat : recording.load(0).caveats)
+      if (caveat.name == "probe_not_loaded")
+        causes.push_back(caveat);
+  std::string text = "nothing was recorded";
+  for (const Caveat& cause : causes)
+    text += (&cause == &causes.front() ? ": " : "; ") + printable(cause.explanation);
+  printWarning(text);
+} catch (const std::exception& problem) {
+  printWarning(problem.what());
+}
+
+class Record : public Command {
+public:
+  void declare(Options& options) override {
+    options.outputRecording(output_);
+    options.option("--ir", &ir_, "WHICH", "Which IR to keep (default: changed)")
+        .oneOf({"changed", "none"});
+    options.flag("--decisions", decisions_, "Record remarks and rewrite patterns too");
+    options.option("--filter-pass", &passes_, "LIST", "Keep IR only around these passes");
+    options.option("--filter-unit", &units_, "LIST", "Keep IR only for these units");
+    options.trailingCommand(command_, "A compiler, or a build that runs compilers");
+  }
+
+  int run() override {
+    RecordRequest request{output_, {command_}};
+    auto& variables = request.invocation.environment;
+    variables[environment::ir] = ir_;
+    variables[environment::decisions] = decisions_ ? std::optional("1") : std::nullopt;
+    variables[environment::filterPass] = passes_;
+    variables[environment::filterUnit] = units_;
+
+    const RecordResult result = record(request);
+    // Nothing that goes wrong with our own messages may change the exit status.
+    std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);
+    if (!result.outcome.startFailure.empty())
+      printError(result.outcome.startFailure);
+    else if (!result.failure.empty())
+      printWarning(result.failure);
+    else if (result.outcome.status == 0)
+      warnIfEmpty(output_);
+    return exitLike(result.outcome);
+  }
+
+private:
+  std::string output_;
+  std::string ir_ = "changed";
+  bool decisions_ = false;
+  std::optional<std::string> passes_;
+  std::optional<std::string> units_;
+  std::vector<std::string> command_;
+};
+
+const Registration<Record> registration({"record",
+                                         "Run a command and record every compiler that it starts",
+                                         "passtrace record -- clang-22 -O2 -c main.c"});
+
+} // namespace
+} // namespace passtrace::cli

@@ -1,0 +1,128 @@
+#include "queries/report.h"
+#include "cli/command.h"
+#include "cli/output.h"
+#include "cli/printers.h"
+#include "support/demangle.h"
+#include "support/text.h"
+
+#include <fmt/core.h>
+
+namespace passtrace::cli {
+namespace {
+
+constexpr size_t rowsPerTable = 6;
+constexpr size_t problemsShown = 10;
+constexpr size_t caveatsShown = 20;
+
+void printSummary(const std::string& path, const Report& report) {
+  std::string tools;
+  for (const auto& [tool, count] : report.tools)
+    tools += (tools.empty() ? " (" : ", ") + printable(tool);
+  printLine(fmt::format("{}: {}{}, {}, {}, {}", paint(Colour::Bold, printable(path)),
+                        plural(report.processes, "process"), tools.empty() ? "" : tools + ")",
+                        plural(report.steps, "step"), plural(report.versions, "IR version"),
+                        formatBytes(report.bytes)));
+  if (report.time)
+    printLine("Time:   " + formatDuration(*report.time) +
+              (report.processes > 1 ? " over all processes" : "") +
+              (report.recorderTime
+                   ? ", of which recording took " + formatDuration(*report.recorderTime)
+                   : ""));
+  if (report.memory)
+    printLine(fmt::format("Memory: {} at the peak; {} in {}", formatBytes(report.memory->peak),
+                          formatBytes(report.memory->bytes),
+                          plural(report.memory->allocations, "allocation")));
+  if (report.codeSize)
+    printLine("Code:   " + formatBytes(*report.codeSize));
+}
+
+void printProblem(const std::string& path, const Problem& problem) {
+  const bool running = problem.kind == Problem::Running;
+  const std::string label = problem.kind == Problem::Failed ? "Failed: "
+                            : running                       ? "Running: "
+                                                            : "Unfinished: ";
+  const std::string where = problem.file.empty() ? "" : " (" + printable(problem.file) + ")";
+  print(paint(running ? Colour::Yellow : Colour::Red, label));
+  if (problem.step)
+    printLine(fmt::format(
+        "step {}, {} on {}{}", *problem.step, printable(problem.pass),
+        printable(problem.unit.empty() ? problem.breadcrumb : demangle(problem.unit)), where));
+  else
+    printLine(fmt::format("{}{} {} outside any pass{}", printable(problem.tool), where,
+                          running ? "is" : "stopped",
+                          problem.phase.empty() ? "" : ", in phase " + printable(problem.phase)));
+  for (const std::string& diagnostic : problem.diagnostics)
+    for (const std::string_view line : splitLines(diagnostic))
+      printLine("  " + printable(line));
+  if (problem.heapGrowth.value_or(0) > 0)
+    printLine(fmt::format("  The heap grew by {} in this step, to {}.",
+                          formatBytes(*problem.heapGrowth), formatBytes(*problem.heapAtEnd)));
+  if (problem.hasInputIr)
+    printLine(fmt::format("  Its input IR: passtrace show {} --step {} --before", shellQuote(path),
+                          *problem.step));
+}
+
+void printTrouble(const std::string& path, const Report& report) {
+  if (!report.outcomes.empty() || !report.problems.empty() || !report.caveats.empty())
+    printLine();
+  for (const std::string& outcome : report.outcomes)
+    printLine("The command " + outcome + ".");
+  for (size_t i = 0; i < std::min(problemsShown, report.problems.size()); ++i)
+    printProblem(path, report.problems[i]);
+  if (report.problems.size() > problemsShown)
+    printLine(fmt::format("({} more with --json)", report.problems.size() - problemsShown));
+  for (size_t i = 0; i < std::min(caveatsShown, report.caveats.size()); ++i)
+    printCaveat(report.caveats[i]);
+  if (report.caveats.size() > caveatsShown)
+    printLine(fmt::format("({} more with --json)", report.caveats.size() - caveatsShown));
+}
+
+void printSection(const Ranking& ranking, RankBy by, RankOrder order = RankOrder::Time) {
+  if (ranking.rows.empty())
+    return;
+  printLine();
+  printRanking(ranking, by, order, false);
+}
+
+class ReportCommand : public Command {
+public:
+  void declare(Options& options) override {
+    options.recording(path_);
+    options.json(json_);
+  }
+
+  int run() override {
+    const Report report = makeReport(Recording(path_), rowsPerTable);
+    if (json_) {
+      printJsonRow(report);
+      return Done;
+    }
+    printSummary(path_, report);
+    printTrouble(path_, report);
+    printSection(report.phases, RankBy::Phase);
+    printSection(report.passes, RankBy::Pass);
+    printSection(report.units, RankBy::Unit);
+    if (report.files.rows.size() > 1)
+      printSection(report.files, RankBy::File);
+    if (report.hungryPasses.total.memory) {
+      std::string hungry;
+      for (const RankRow& row : std::span(report.hungryPasses.rows)
+                                    .first(std::min<size_t>(3, report.hungryPasses.rows.size())))
+        if (row.cost.memory)
+          hungry += fmt::format("{}{} ({})", hungry.empty() ? "" : ", ", printable(row.name),
+                                formatBytes(row.cost.memory->bytes));
+      printLine("\nMost allocated: " + hungry);
+    }
+    return Done;
+  }
+
+private:
+  std::string path_;
+  bool json_ = false;
+};
+
+const Registration<ReportCommand> registration({"report", "Sum up a recording on one screen",
+                                                "passtrace report"});
+
+} // namespace
+} // namespace passtrace::cli

@@ -1,0 +1,49 @@
+#include "cli/command.h"
+#include "cli/output.h"
+#include "queries/step_ir.h"
+
+#include <fmt/core.h>
+
+namespace passtrace::cli {
+namespace {
+
+class Show : public Command {
+public:
+  void declare(Options& options) override {
+    options.recording(path_);
+    options.option("--step", &step_, "N", "The step").required();
+    options.option("--unit", &request_.unit, "U", "This unit, in place of the step's own");
+    options.flag("--before", before_, "The step's input, in place of its result");
+    options.flag("--module", request_.wholeModule, "The whole module");
+    options.flag("--definitions", request_.definitions,
+                 "Add the types, attribute groups and metadata that the text refers to");
+  }
+
+  int run() override {
+    const Recording recording(path_);
+    const StepLocation location = recording.locate(static_cast<StepId>(step_));
+    const Process process = recording.load(location.process);
+    IrStore store(recording.file(location.process), process);
+    request_.side = before_ ? Side::Before : Side::After;
+    const IrText text = showStep(store, location.step, request_);
+    if (text.empty())
+      printNote(
+          fmt::format("the unit does not exist {} step {}", before_ ? "before" : "after", step_));
+    startPager();
+    for (const IrLine& line : text)
+      printLine(line.text);
+    return Done;
+  }
+
+private:
+  std::string path_;
+  uint64_t step_ = 0;
+  bool before_ = false;
+  ShowRequest request_;
+};
+
+const Registration<Show> registration({"show", "Print the IR after or before a step",
+                                       "passtrace show --step 1200 --unit main --before"});
+
+} // namespace
+} // namespace passtrace::cli

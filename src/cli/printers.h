@@ -1,0 +1,19 @@
+#pragma once
+
+// How the results that several commands share look on a terminal.
+
+#include "queries/ranking.h"
+#include "queries/step_diff.h"
+
+namespace passtrace::cli {
+
+void printDiff(const UnitDiff& diff, size_t context = 3);
+
+/// Columns that no row has a value for are left out.
+void printRanking(const Ranking& ranking, RankBy by, RankOrder order, bool withTotal);
+
+void printCaveat(const Caveat& caveat);
+/// Warns on standard error if what a command prints comes from a damaged recording.
+void warnOfDamage(const std::vector<Caveat>& caveats);
+
+} // namespace passtrace::cli

@@ -1,0 +1,15 @@
+#pragma once
+
+/// What `passtrace record`, the audit library and the preloaded library tell one another.
+namespace passtrace::environment {
+
+/// The library to preload into compilers.
+constexpr const char* preload = "PASSTRACE_PRELOAD";
+/// The LLVM majors that there are probes for, as ",19,22,".
+constexpr const char* llvmMajors = "PASSTRACE_LLVM_MAJORS";
+/// These two are set only between a compiler's second exec and the start of the preloaded library:
+/// when the process began, and what LD_PRELOAD was, if it was set.
+constexpr const char* started = "PASSTRACE_STARTED";
+constexpr const char* userPreload = "PASSTRACE_USER_PRELOAD";
+
+} // namespace passtrace::environment

@@ -1,0 +1,150 @@
+#include "queries/dump.h"
+
+#include "queries/selection.h"
+#include "queries/step_ir.h"
+#include "queries/steps.h"
+#include "support/error.h"
+#include "support/text.h"
+
+#include <algorithm>
+#include <cctype>
+
+namespace passtrace {
+namespace {
+
+// With the number and the ending, these stay under the 143 bytes of the strictest file systems.
+constexpr size_t maxPassLength = 48;
+constexpr size_t maxUnitLength = 64;
+
+class Dumper {
+public:
+  Dumper(const Recording& recording, const DumpRequest& request, const DumpSink& sink)
+      : request_(request), sink_(sink),
+        digits_(std::max<size_t>(4, std::to_string(recording.stepCount()).size())) {}
+
+  void dumpProcess(IrStore& store) {
+    const Process& process = store.process();
+    for (StepIndex i = 0; i < process.steps.size(); ++i) {
+      const Step& step = process.steps[i];
+      const Pass& pass = process.pass(step.pass);
+      const bool notable = step.changedItself || (!pass.container && step.status != StepStatus::Ok);
+      if ((notable || (request_.all && !pass.container)) &&
+          (step.irWatched || step.changedItself) && matchesPass(request_.passes, pass))
+        dumpStep(store, i);
+    }
+  }
+
+  DumpSummary finish() {
+    sink_("timing.tsv", timing_);
+    return summary_;
+  }
+
+private:
+  /// The step's own unit if the filter takes it, and else the units it changed that the filter
+  /// does.
+  std::vector<UnitId> selectUnits(const Process& process, StepIndex index) const {
+    const Step& step = process.steps[index];
+    if (request_.units.matchesSymbol(process.symbolOf(step)))
+      return {UnitId::None};
+    std::vector<UnitId> units;
+    for (const Change* change : StepRow{process, index}.changes())
+      if (request_.units.matchesSymbol(process.nameAt(change->unit, step.after)) &&
+          std::ranges::count(units, change->unit) == 0)
+        units.push_back(change->unit);
+    if (request_.wholeModule && !units.empty())
+      return {UnitId::None};
+    return units;
+  }
+
+  void dumpStep(IrStore& store, StepIndex index) {
+    const Process& process = store.process();
+    const Step& step = process.steps[index];
+    const std::vector<UnitId> units = selectUnits(process, index);
+    if (units.empty())
+      return;
+    try {
+      for (const UnitId unit : units) {
+        dumpSide(store, index, unit, Side::Before);
+        if (step.status != StepStatus::Unfinished)
+          dumpSide(store, index, unit, Side::After);
+      }
+    } catch (const Error& problem) {
+      // Only lost IR is passed over. A failure to write ends the dump.
+      if (writing_)
+        throw;
+      if (summary_.lost++ == 0)
+        summary_.lossCause = problem.what();
+      return;
+    }
+    ++summary_.steps;
+    const auto number = [](std::optional<uint64_t> value) {
+      return value ? std::to_string(*value) : "";
+    };
+    timing_ +=
+        fmt::format("{}\t{}\t{}\t{}\t{}\t{}\n", process.firstStepId + index,
+                    printable(process.pass(step.pass).name), printable(process.symbolOf(step)),
+                    nameOf(step.status), number(step.duration()), number(step.selfTime()));
+  }
+
+  /// `UnitId::None` stands for the step's own IR.
+  void dumpSide(IrStore& store, StepIndex index, UnitId unit, Side side) {
+    const Process& process = store.process();
+    const Step& step = process.steps[index];
+    const Moment moment = momentOf(step, side);
+    IrText text;
+    if (unit == UnitId::None)
+      text = showStep(store, index, {side, {}, request_.wholeModule, request_.definitions});
+    else if (store.keptAt(unit, moment))
+      text = IrPrinter(store).print(unit, moment,
+                                    request_.definitions ? IrPrinter::Definitions::Always
+                                                         : IrPrinter::Definitions::WhereMarked);
+    const UnitId named = unit != UnitId::None ? unit : process.ownerOf(step.unit);
+    const std::string& symbol = process.nameAt(named, step.before);
+    const auto shown =
+        std::ranges::find_if(text, [](const IrLine& line) { return line.unit != UnitId::None; });
+    const std::string name = fmt::format(
+        "{:0{}}_{}_{}_{}{}", process.firstStepId + index, digits_,
+        safeFileNamePart(process.pass(step.pass).name, maxPassLength),
+        safeFileNamePart(symbol.empty() ? process.unit(named).kind : symbol, maxUnitLength),
+        side == Side::Before ? "before" : "after",
+        extensionFor(process.unit(shown != text.end() ? shown->unit : named).level));
+    writing_ = true;
+    sink_(name, joinLines(text));
+    writing_ = false;
+    ++summary_.files;
+  }
+
+  const DumpRequest& request_;
+  const DumpSink& sink_;
+  size_t digits_;
+  bool writing_ = false;
+  DumpSummary summary_;
+  std::string timing_ = "step\tpass\tunit\tstatus\tduration_ns\tself_ns\n";
+};
+
+} // namespace
+
+std::string safeFileNamePart(std::string_view text, size_t maxLength) {
+  std::string safe;
+  for (const unsigned char letter : text.substr(0, maxLength)) {
+    const bool harmless = std::isalnum(letter) != 0 || letter == '.' || letter == '-';
+    safe += harmless ? static_cast<char>(letter) : '_';
+  }
+  if (safe == text)
+    return safe;
+  const std::string hash = fmt::format("-{:08x}", static_cast<uint32_t>(format::hashBytes(text)));
+  return safe.substr(0, maxLength - hash.size()) + hash;
+}
+
+DumpSummary dumpRecording(const Recording& recording, const DumpRequest& request,
+                          const DumpSink& sink) {
+  Dumper dumper(recording, request, sink);
+  for (size_t i = 0; i < recording.processCount(); ++i) {
+    const Process process = recording.load(i);
+    IrStore store(recording.file(i), process);
+    dumper.dumpProcess(store);
+  }
+  return dumper.finish();
+}
+
+} // namespace passtrace
