@@ -40,6 +40,8 @@ FragmentPiece readPiece(Cursor& body) {
   if (piece.escape != Escape::Zero && piece.escape != Escape::Argument &&
       piece.escape != Escape::OwnName)
     piece.operand = body.varint();
+  if (piece.escape == Escape::Hex)
+    piece.bytes = body.bytes(piece.operand);
   return piece;
 }
 

@@ -37,6 +37,26 @@ enum class Escape : uint8_t {
   Embed,
   /// The definitions that the text needs from the section in the varint.
   Definitions,
+  /// The varint counts the bytes that follow it. They print as upper-case hexadecimal.
+  Hex,
+
+  // The rest serve MLIR, which prints an operation one way by itself and another way in a file.
+
+  /// The unit is a whole file, with its aliases here and its resources at the end.
+  WholeFile,
+  /// In a whole file, the fragment in the varint prints in place of the rest of this one.
+  InFile,
+  /// The same, where the line's unit is embedded in another.
+  WhenEmbedded,
+  /// The name of the alias that the fragment in the varint defines.
+  Alias,
+  /// Nothing prints: a whole file lists the resource that the fragment in the varint defines.
+  Resource,
+  /// In a fragment that defines one of those, this ends the alias's stem, such as `#map`, or the
+  /// resource's dialect. Aliases are sorted by the varint.
+  Body,
+  /// The number of the distinct attribute in the varint, from 0 in order of first use.
+  Distinct,
 };
 
 class FragmentBuilder {
@@ -49,6 +69,15 @@ public:
   FragmentBuilder& padToColumn(uint32_t column) { return escape(Escape::PadToColumn, column); }
   FragmentBuilder& embed(UnitId unit) { return escape(Escape::Embed, unit); }
   FragmentBuilder& definitions(Section section) { return escape(Escape::Definitions, section); }
+  FragmentBuilder& hex(std::string_view bytes) {
+    escape(Escape::Hex, bytes.size()).body_.append(bytes);
+    return *this;
+  }
+  /// Any escape that takes a varint and nothing more.
+  template <typename T> FragmentBuilder& escape(Escape kind, T operand) {
+    appendVarint(escape(kind).body_, static_cast<uint64_t>(operand));
+    return *this;
+  }
 
   std::string_view body() const { return body_; }
   void clear() { body_.clear(); }
@@ -57,10 +86,6 @@ private:
   FragmentBuilder& escape(Escape kind) {
     body_.push_back(0);
     body_.push_back(static_cast<char>(kind));
-    return *this;
-  }
-  template <typename T> FragmentBuilder& escape(Escape kind, T operand) {
-    appendVarint(escape(kind).body_, static_cast<uint64_t>(operand));
     return *this;
   }
 
@@ -73,6 +98,8 @@ struct FragmentPiece {
   bool hasEscape = false;
   Escape escape{};
   uint64_t operand = 0;
+  /// For `Hex`.
+  std::string_view bytes;
 };
 
 FragmentPiece readPiece(Cursor& body);

@@ -193,7 +193,9 @@ struct ChangeRecord {
   uint32_t size = 0;
   /// For `Renamed`.
   std::string_view newName;
-  auto fields() { return std::tie(unit, kind, version, size, newName); }
+  /// Set when the step that made the change runs on another thread.
+  StepRef step;
+  auto fields() { return std::tie(unit, kind, version, size, newName, step.stream, step.ordinal); }
 };
 
 struct PhaseBeginRecord {

@@ -4,6 +4,28 @@
 
 namespace passtrace::format {
 
+void findEdits(std::span<const FragmentId> previous, std::span<const FragmentId> lines,
+               EditWriter& edits) {
+  std::unordered_map<FragmentId, uint32_t> firstPlace;
+  for (uint32_t i = 0; i < previous.size(); ++i)
+    firstPlace.emplace(previous[i], i);
+
+  edits.clear();
+  uint32_t expected = 0;
+  for (const FragmentId id : lines) {
+    if (expected >= previous.size() || previous[expected] != id) {
+      const auto place = firstPlace.find(id);
+      if (place == firstPlace.end()) {
+        edits.add({.pattern = id});
+        ++expected;
+        continue;
+      }
+      expected = place->second;
+    }
+    edits.copy(expected++);
+  }
+}
+
 FragmentId TextWriter::line(std::string_view text) {
   builder_.clear();
   return line(builder_.text(text));
@@ -27,24 +49,7 @@ bool TextWriter::update(TextUnit& unit, std::vector<FragmentId> lines, ChangeKin
   const std::vector<FragmentId>& previous = unit.lines;
   if (unit.version != 0 && lines == previous)
     return false;
-  std::unordered_map<FragmentId, uint32_t> firstPlace;
-  for (uint32_t i = 0; i < previous.size(); ++i)
-    firstPlace.emplace(previous[i], i);
-
-  edits_.clear();
-  uint32_t expected = 0;
-  for (const FragmentId id : lines) {
-    if (expected >= previous.size() || previous[expected] != id) {
-      const auto place = firstPlace.find(id);
-      if (place == firstPlace.end()) {
-        edits_.add({.pattern = id});
-        ++expected;
-        continue;
-      }
-      expected = place->second;
-    }
-    edits_.copy(expected++);
-  }
+  findEdits(previous, lines, edits_);
   stream_.writeVersion({unit.id, kind, ++unit.version, edits_.lineCount()}, edits_.finish());
   unit.lines = std::move(lines);
   return true;

@@ -7,6 +7,10 @@
 
 namespace passtrace::format {
 
+/// Replaces `edits` with those that turn one list of plain lines into another.
+void findEdits(std::span<const FragmentId> previous, std::span<const FragmentId> lines,
+               EditWriter& edits);
+
 /// What a TextWriter remembers of one unit from version to version.
 struct TextUnit {
   UnitId id{};

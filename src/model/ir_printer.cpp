@@ -1,5 +1,6 @@
 #include "model/ir_printer.h"
 
+#include "model/mlir_file.h"
 #include "support/error.h"
 
 #include <algorithm>
@@ -67,7 +68,10 @@ public:
         embedded_(embedded) {}
 
   IrText printUnit(UnitId unit) && {
+    root_ = unit;
     appendUnit(unit);
+    if (file_)
+      appendResources();
     if (definitions_ != Definitions::Never)
       placeDefinitions();
     return std::move(text_);
@@ -150,6 +154,10 @@ private:
       for (Cursor in(*body); !in.atEnd();) {
         const FragmentPiece piece = readPiece(in);
         write(piece.text);
+        if (piece.hasEscape && replacesRest(piece.escape)) {
+          expand(static_cast<FragmentId>(piece.operand), filling);
+          break;
+        }
         if (piece.hasEscape)
           expandEscape(piece, filling);
       }
@@ -158,6 +166,11 @@ private:
       write(std::to_string(printer_.numberOf(definition->section, id)));
     }
     --nesting_;
+  }
+
+  bool replacesRest(Escape escape) const {
+    return (escape == Escape::InFile && file_) ||
+           (escape == Escape::WhenEmbedded && root_ != UnitId::None && line_.unit != root_);
   }
 
   void expandEscape(const FragmentPiece& piece, Filling& filling) {
@@ -176,7 +189,64 @@ private:
         marks_.emplace_back(text_.size(), static_cast<Section>(piece.operand));
       lineIsTaken_ = true;
       return;
+    case Escape::Hex: return writeHex(piece.bytes);
+    case Escape::WholeFile: return beginFile();
+    case Escape::Alias:
+      return write(file_ ? file_->nameOf(static_cast<FragmentId>(piece.operand)) : "#<badref>");
+    case Escape::Body: line_.text = bodyPrefix_; return;
+    case Escape::Distinct:
+      return write(
+          std::to_string(distinct_.emplace(piece.operand, distinct_.size()).first->second));
+    case Escape::InFile:
+    case Escape::WhenEmbedded:
+    case Escape::Resource: return;
     }
+  }
+
+  void writeHex(std::string_view bytes) {
+    spend(2 * bytes.size());
+    size_t next = line_.text.size();
+    line_.text.resize(next + 2 * bytes.size());
+    for (const unsigned char byte : bytes) {
+      line_.text[next++] = "0123456789ABCDEF"[byte >> 4];
+      line_.text[next++] = "0123456789ABCDEF"[byte & 15];
+    }
+  }
+
+  void beginFile() {
+    if (definitions_ != Definitions::Never && line_.unit == root_ && !file_) {
+      file_ = planMlirFile(store_, root_, moment_, embedded_ == Embedded::InFull);
+      for (const FragmentId alias : file_->aliases) {
+        writeBody(std::string(file_->nameOf(alias)) + " = ", alias);
+        endLine();
+      }
+    }
+    lineIsTaken_ = true;
+  }
+
+  void writeBody(std::string prefix, FragmentId definition) {
+    bodyPrefix_ = std::move(prefix);
+    Filling nothing;
+    expand(definition, nothing);
+  }
+
+  void appendResources() {
+    if (file_->resources.empty())
+      return;
+    line_ = {.unit = root_};
+    write("\n{-#\n  dialect_resources: {");
+    std::string_view separator = "\n    ";
+    for (const auto& [dialect, entries] : file_->resources) {
+      write(std::exchange(separator, ",\n    "));
+      write(dialect);
+      std::string_view entrySeparator = ": {\n";
+      for (const FragmentId entry : entries) {
+        write(std::exchange(entrySeparator, ",\n"));
+        writeBody("      ", entry);
+      }
+      write("\n    }");
+    }
+    write("\n  }\n#-}\n");
   }
 
   void expandArgument(Filling& filling) {
@@ -293,6 +363,13 @@ private:
   std::vector<std::pair<size_t, Section>> marks_;
   std::unordered_set<FragmentId> seen_;
   std::vector<FragmentId> needed_;
+
+  /// The unit that was asked for as a whole.
+  UnitId root_{};
+  std::optional<MlirFile> file_;
+  /// Takes the place of what precedes a definition's `Body` escape.
+  std::string bodyPrefix_;
+  std::unordered_map<uint64_t, size_t> distinct_;
 };
 
 std::string joinLines(const IrText& text) {

@@ -181,7 +181,9 @@ private:
 
   void add(Track& track, const ChangeRecord& change) {
     Unit& unit = slot(process_.units, change.unit);
-    const StepIndex step = change.kind == ChangeKind::Seen ? noStep : track.innermost();
+    StepIndex step = change.step.stream != 0 ? process_.resolve(change.step) : track.innermost();
+    if (change.kind == ChangeKind::Seen)
+      step = noStep;
     unit.changes.push_back(process_.changes.size());
     process_.changes.push_back({change.unit, step, change.version, change.size, change.kind});
     if (change.kind == ChangeKind::Renamed || !change.newName.empty())
