@@ -1,0 +1,31 @@
+#pragma once
+
+#include <llvm/Config/llvm-config.h>
+#include <llvm/IR/Module.h>
+#include <llvm/TargetParser/Triple.h>
+
+/// Everything in which LLVM 19 to 22 differ for us.
+
+#if LLVM_VERSION_MAJOR >= 22
+#define PASSTRACE_PASS_PLUGIN_HEADER "llvm/Plugins/PassPlugin.h"
+#else
+#define PASSTRACE_PASS_PLUGIN_HEADER "llvm/Passes/PassPlugin.h"
+#endif
+
+namespace passtrace::gpu {
+
+/// The module's triple, in the form that `TargetRegistry` takes.
+#if LLVM_VERSION_MAJOR >= 21
+inline llvm::Triple tripleOf(const llvm::Module& module) {
+  return module.getTargetTriple();
+}
+#else
+inline std::string tripleOf(const llvm::Module& module) {
+  return module.getTargetTriple();
+}
+#endif
+
+/// The tag that limits a fence to some address spaces was renamed. Each LLVM ignores the other.
+constexpr const char* fenceSpaceTags[] = {"amdgpu-as", "amdgpu-synchronize-as"};
+
+} // namespace passtrace::gpu
