@@ -112,6 +112,7 @@ private:
     line_.unit = unit;
     line_.id = head.id;
     line_.role = head.role;
+    line_.index = index;
     lineIsTaken_ = false;
     Filling filling{lines.arguments(index), &locals, head.id};
     if (head.pattern != FragmentId::None)

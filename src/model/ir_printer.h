@@ -14,6 +14,8 @@ struct IrLine {
   /// Kept from version to version, where the compiler's probe tracks it.
   LineId id{};
   LineRole role{};
+  /// The place in its unit's `IrStore::linesAt` of the line that printed it.
+  uint32_t index = 0;
 };
 
 using IrText = std::vector<IrLine>;

@@ -35,7 +35,8 @@ std::string rangeOf(std::span<const DiffLine> hunk, uint32_t start, DiffLine::Ki
 
 } // namespace
 
-UnitDiff diffUnit(IrStore& store, UnitAt before, UnitAt after) {
+UnitDiff diffUnit(IrStore& store, UnitAt before, UnitAt after,
+                  const std::function<void(IrText&)>& edit) {
   const Process& process = store.process();
   IrPrinter printer(store);
   UnitDiff diff;
@@ -47,6 +48,8 @@ UnitDiff diffUnit(IrStore& store, UnitAt before, UnitAt after) {
     diff.level = process.unit(side.unit).level;
     text = printer.print(side.unit, side.moment, IrPrinter::Definitions::Never,
                          IrPrinter::Embedded::AsOneLine);
+    if (edit)
+      edit(text);
   };
   describe(before, diff.labelBefore, diff.before);
   describe(after, diff.labelAfter, diff.after);

@@ -31,8 +31,10 @@ struct UnitAt {
   Moment moment{};
 };
 
-/// Units that it embeds count as one line each.
-UnitDiff diffUnit(IrStore& store, UnitAt before, UnitAt after);
+/// Units that it embeds count as one line each. `edit` may change each text before they are
+/// compared.
+UnitDiff diffUnit(IrStore& store, UnitAt before, UnitAt after,
+                  const std::function<void(IrText&)>& edit = {});
 
 /// Each unit that the step, or a step nested in it, changed; or only the one named.
 std::vector<UnitDiff> diffStep(IrStore& store, StepIndex step,
