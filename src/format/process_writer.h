@@ -1,5 +1,6 @@
 #pragma once
 
+#include "format/observer.h"
 #include "format/records.h"
 
 #include <atomic>
@@ -17,6 +18,7 @@ struct WriterOptions {
   int compressionLevel = 3;
   /// Called once, with the cause, at the first failure to write. Later records are dropped.
   std::function<void(const std::string&)> onFailure;
+  Observer* observer = nullptr;
 };
 
 /// One process's file. Any number of threads write to it, each through a Stream. It never throws,

@@ -23,6 +23,9 @@ public:
 
   template <typename Record> void write(Record record) {
     constexpr Lane lane = Record::Kind::lane;
+    if constexpr (requires(Observer& observer) { observer.see(record); })
+      if (Observer* observer = file_.options().observer) [[unlikely]]
+        observer->see(record);
     const bool fits = lanes_[static_cast<size_t>(lane)].write(lane == Lane::Ir ? 0 : time_, record);
     if (!fits)
       noteOversizedRecord();

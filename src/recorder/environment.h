@@ -13,5 +13,7 @@ constexpr const char* filterPass = "PASSTRACE_FILTER_PASS";
 constexpr const char* filterUnit = "PASSTRACE_FILTER_UNIT";
 /// The run file of the `passtrace record` above this process.
 constexpr const char* runFile = "PASSTRACE_RUN_FILE";
+/// A library that follows the compile while it runs. See live_observer.h.
+constexpr const char* observer = "PASSTRACE_OBSERVER";
 
 } // namespace passtrace::environment

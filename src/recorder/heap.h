@@ -2,6 +2,7 @@
 
 #include "format/records.h"
 #include "recorder/export.h"
+#include "recorder/live_observer.h"
 
 #include <cstddef>
 #include <cstdint>
@@ -33,10 +34,12 @@ PASSTRACE_EXPORT void shareHeapCounters();
 /// A thread's live bytes may differ from what the process knows of them by this much.
 constexpr int64_t heapResolution = 128 << 10;
 
-inline void countAllocation(size_t requested, size_t reserved) {
+inline void countAllocation(const void* block, size_t requested, size_t reserved) {
   HeapCounters& heap = heapCounters;
   if (heap.paused != 0)
     return;
+  if (liveObserver != nullptr) [[unlikely]]
+    showAllocation(block, requested);
   heap.bytes += requested;
   heap.live += static_cast<int64_t>(reserved);
   heap.peak = heap.live > heap.peak ? heap.live : heap.peak;
@@ -44,10 +47,12 @@ inline void countAllocation(size_t requested, size_t reserved) {
     shareHeapCounters();
 }
 
-inline void countFree(size_t reserved) {
+inline void countFree(const void* block, size_t reserved) {
   HeapCounters& heap = heapCounters;
   if (heap.paused != 0)
     return;
+  if (liveObserver != nullptr) [[unlikely]]
+    showFree(block);
   heap.live -= static_cast<int64_t>(reserved);
   if (heap.sharedLive - heap.live > heapResolution) [[unlikely]]
     shareHeapCounters();

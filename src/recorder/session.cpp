@@ -20,6 +20,7 @@ uint64_t processStart;
 std::span<char*> commandLine;
 std::atomic<format::ProcessWriter*> startedWriter;
 pid_t recordedPid;
+std::string* observerProblem;
 
 /// glibc gives a library's initialisers the arguments of `main`.
 [[gnu::constructor]] void noteStart(int count, char** arguments) {
@@ -50,12 +51,15 @@ void reportFailure(const std::string& cause) {
 format::ProcessWriter* startWriter() {
   std::error_code ignored; // The writer then fails too, and says why.
   std::filesystem::create_directories(settings().directory, ignored);
+  if (const char* problem = startLiveObserver())
+    observerProblem = new std::string(problem);
   auto* writer = new format::ProcessWriter(settings().directory, program_invocation_short_name,
                                            unixTimeNs() - sinceProcessStart(),
                                            {.crashSafe = true,
                                             .chunkSize = 256 << 10,
                                             .compressionLevel = 1,
-                                            .onFailure = reportFailure});
+                                            .onFailure = reportFailure,
+                                            .observer = liveObserver});
   recordedPid = getpid();
   startedWriter = writer;
   // A child shares our tails, and must not write to them.
@@ -115,6 +119,9 @@ void describeProcess(format::Stream& stream) {
     stream.write(format::PropertyRecord{"filter-pass", variable(environment::filterPass)});
   if (!settings().units.selectsAll())
     stream.write(format::PropertyRecord{"filter-unit", variable(environment::filterUnit)});
+  if (observerProblem != nullptr)
+    stream.write(format::CaveatRecord{"not_streamed",
+                                      "the compile was not streamed live: " + *observerProblem});
   if (const char* obstacle = heapObstacle())
     stream.write(format::CaveatRecord{"memory_not_counted",
                                       std::string("memory was not counted: ") + obstacle});
@@ -135,6 +142,8 @@ void finishProcess(Exit kind) {
   thread->stream().write(format::ProcessEndRecord{heapObstacle() == nullptr, processHeapUse()});
   if (kind == Exit::Normal)
     thread->stream().close();
+  else if (liveObserver != nullptr)
+    liveObserver->exitingAtOnce();
 }
 
 } // namespace passtrace::recorder

@@ -70,7 +70,7 @@ size_t reservedSize(const void* block) {
 
 void* counted(void* block, size_t requested) {
   if (counting && block != nullptr)
-    recorder::countAllocation(requested, reservedSize(block));
+    recorder::countAllocation(block, requested, reservedSize(block));
   return block;
 }
 
@@ -100,7 +100,7 @@ PASSTRACE_EXPORT void* malloc(size_t size) noexcept {
 
 PASSTRACE_EXPORT void free(void* block) noexcept {
   if (counting && block != nullptr)
-    passtrace::recorder::countFree(reservedSize(block));
+    passtrace::recorder::countFree(block, reservedSize(block));
   next().free(block);
 }
 
@@ -112,7 +112,7 @@ PASSTRACE_EXPORT void* realloc(void* block, size_t size) noexcept {
   const size_t before = counting && block != nullptr ? reservedSize(block) : 0;
   void* moved = next().realloc(block, size);
   if (before != 0 && (moved != nullptr || size == 0))
-    passtrace::recorder::countFree(before);
+    passtrace::recorder::countFree(block, before);
   return counted(moved, size);
 }
 
