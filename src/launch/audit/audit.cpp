@@ -29,8 +29,14 @@ uintptr_t auxiliaryValue(char** environment, uintptr_t type) {
   return 0;
 }
 
-/// Calls `visit` with the name of each library that the program itself needs.
-template <typename Visit> void forEachNeeded(char** environment, Visit visit) {
+/// The program's own dynamic section.
+struct DynamicSection {
+  const ElfW(Dyn) * entries = nullptr;
+  const char* strings = nullptr;
+  size_t stringsSize = 0;
+};
+
+DynamicSection findDynamicSection(char** environment) {
   const auto* headers = reinterpret_cast<ElfW(Phdr)*>(auxiliaryValue(environment, AT_PHDR));
   const uintptr_t count = headers != nullptr ? auxiliaryValue(environment, AT_PHNUM) : 0;
   const ElfW(Phdr)* own = nullptr;
@@ -40,16 +46,17 @@ template <typename Visit> void forEachNeeded(char** environment, Visit visit) {
     dynamic = headers[i].p_type == PT_DYNAMIC ? &headers[i] : dynamic;
   }
   if (own == nullptr || dynamic == nullptr)
-    return;
+    return {};
   const uintptr_t base = reinterpret_cast<uintptr_t>(headers) - own->p_vaddr;
-  const auto* entries = reinterpret_cast<ElfW(Dyn)*>(base + dynamic->p_vaddr);
-  uintptr_t strings = 0;
-  for (const auto* entry = entries; entry->d_tag != DT_NULL; ++entry)
+  DynamicSection section{reinterpret_cast<ElfW(Dyn)*>(base + dynamic->p_vaddr)};
+  for (const auto* entry = section.entries; entry->d_tag != DT_NULL; ++entry) {
+    const uintptr_t value = entry->d_un.d_ptr;
     if (entry->d_tag == DT_STRTAB) // The loader relocates it in place where it can.
-      strings = entry->d_un.d_ptr < base ? base + entry->d_un.d_ptr : entry->d_un.d_ptr;
-  for (const auto* entry = entries; strings != 0 && entry->d_tag != DT_NULL; ++entry)
-    if (entry->d_tag == DT_NEEDED)
-      visit(reinterpret_cast<const char*>(strings + entry->d_un.d_val));
+      section.strings = reinterpret_cast<const char*>(value < base ? base + value : value);
+    else if (entry->d_tag == DT_STRSZ)
+      section.stringsSize = value;
+  }
+  return section;
 }
 
 /// Whether the first number in a library's name is in a list such as ",19,22,".
@@ -66,16 +73,25 @@ bool hasMajorIn(const char* library, const char* majors) {
   return false;
 }
 
+bool isClang(const char* name) {
+  const char* version = after(name, "clang++") ? after(name, "clang++") : after(name, "clang");
+  return version != nullptr && (*version == 0 || (*version == '-' && isDigit(version[1])));
+}
+
 struct Program {
   bool recordable = false;
   /// A sanitizer's runtime, which insists on being loaded first.
   const char* sanitizer = nullptr;
 };
 
-Program inspect(char** environment) {
+Program inspect(char** environment, const char* name) {
   Program program;
   const char* majors = variable(environment, environment::llvmMajors);
-  forEachNeeded(environment, [&](const char* path) {
+  const DynamicSection section = findDynamicSection(environment);
+  for (const auto* entry = section.entries; section.strings && entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag != DT_NEEDED)
+      continue;
+    const char* path = section.strings + entry->d_un.d_val;
     const char* library = baseName(path);
     if (after(library, "libLLVM") || after(library, "libclang-cpp") || after(library, "libMLIR"))
       program.recordable |= hasMajorIn(library, majors);
@@ -84,15 +100,15 @@ Program inspect(char** environment) {
     else if (after(library, "libasan") || after(library, "libtsan") || after(library, "liblsan") ||
              after(library, "libclang_rt.asan"))
       program.sanitizer = path;
-  });
+  }
+  // A clang that has LLVM linked in takes plugins only if it exports it: megabytes of names.
+  if (isClang(name) && section.stringsSize > (1 << 20))
+    program.recordable |= hasMajorIn(name, majors);
   return program;
 }
 
 bool isOtherCompiler(const char* name) {
-  const char* version = after(name, "clang++") ? after(name, "clang++") : after(name, "clang");
-  if (version != nullptr)
-    return *version == 0 || (*version == '-' && isDigit(version[1]));
-  return equals(name, "cc1") || equals(name, "cc1plus") || equals(name, "f951") ||
+  return isClang(name) || equals(name, "cc1") || equals(name, "cc1plus") || equals(name, "f951") ||
          equals(name, "ccache") || equals(name, "sccache");
 }
 
@@ -171,20 +187,18 @@ bool isElfFile(const char* path) {
   const auto* path = reinterpret_cast<const char*>(auxiliaryValue(environment, AT_EXECFN));
   if (library == nullptr || path == nullptr || variable(environment, environment::started))
     return;
-  const Program program = inspect(environment);
-  if (program.recordable && systemCall(SYS_faccessat, AT_FDCWD, library, R_OK) == 0) {
-    restartWithPreload(arguments, environment, isElfFile(path) ? path : "/proc/self/exe", library,
-                       program.sanitizer);
-    return;
-  }
   // Build systems reach compilers and caches through links with other names.
-  char realPath[1024];
+  char realPath[4096];
   const long length =
       systemCall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", realPath, sizeof(realPath) - 1);
   realPath[length > 0 ? length : 0] = 0;
-  if (const char* name = baseName(realPath); isOtherCompiler(name))
-    noteUnrecorded(environment,
-                   isOtherCompiler(baseName(path)) && after(name, "clang") ? baseName(path) : name);
+  const char* name = baseName(realPath);
+  const Program program = inspect(environment, name);
+  if (program.recordable && systemCall(SYS_faccessat, AT_FDCWD, library, R_OK) == 0)
+    restartWithPreload(arguments, environment, isElfFile(path) ? path : "/proc/self/exe", library,
+                       program.sanitizer);
+  if (isOtherCompiler(name))
+    noteUnrecorded(environment, isClang(name) && isClang(baseName(path)) ? baseName(path) : name);
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 // Counts allocations on their way to the next allocator. Every form of `new` and `delete` in
 // libstdc++ and libc++ ends in one of these, so they need no hooks of their own.
 
+#include "launch/preload/interposing.h"
 #include "recorder/heap.h"
 
 #include <cstdlib>
@@ -30,13 +31,6 @@ bool counting;
 
 template <typename Function> void resolve(Function& function, const char* name) {
   function = reinterpret_cast<Function>(dlsym(RTLD_NEXT, name));
-}
-
-bool isOurs(void* function) {
-  Dl_info theirs{};
-  Dl_info ours{};
-  return dladdr(function, &theirs) != 0 && dladdr(&resolved, &ours) != 0 &&
-         theirs.dli_fbase == ours.dli_fbase;
 }
 
 /// The first allocation comes before any constructor, and before any second thread.

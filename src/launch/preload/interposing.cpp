@@ -50,6 +50,10 @@ void* findOriginal(const char* symbol, const void* caller, const void* hook) {
   return original;
 }
 
+bool isOurs(const void* function) {
+  return objectOf(function).dli_fbase == objectOf(reinterpret_cast<void*>(&load)).dli_fbase;
+}
+
 unsigned globalLlvmMajor() {
   const recorder::OwnAllocations own;
   unsigned major = 0;

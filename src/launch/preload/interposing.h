@@ -10,6 +10,9 @@ namespace passtrace::preload {
 /// several LLVMs, so it is looked up for each call. `hook` is our own function of that name.
 void* findOriginal(const char* symbol, const void* caller, const void* hook);
 
+/// Whether a function is in this library.
+bool isOurs(const void* function);
+
 /// The major of the LLVM that holds `function`, or 0 if that is not the one in the global scope,
 /// from which probes take their symbols.
 unsigned llvmMajorOf(const void* function);

@@ -1,0 +1,52 @@
+// Loads the frontend probe, which registers itself with clang as a plugin.
+
+#include "launch/preload/interposing.h"
+#include "recorder/heap.h"
+
+#include <dlfcn.h>
+
+#define EXECUTE_COMPILER_INVOCATION "_ZN5clang25ExecuteCompilerInvocationEPNS_16CompilerInstanceE"
+
+namespace passtrace::preload {
+
+/// The call with which the clang program hands a compile to libclang-cpp.
+PASSTRACE_EXPORT bool executeCompilerInvocation(void* compiler) asm(EXECUTE_COMPILER_INVOCATION);
+
+namespace {
+
+using PassBuilderHook = void(void* builder);
+
+void* findInProbe(const char* kind, const char* symbol) {
+  const recorder::OwnAllocations own;
+  const unsigned major = globalLlvmMajor();
+  return major != 0 ? probeFunction(kind + std::to_string(major), symbol) : nullptr;
+}
+
+void loadFrontendProbe(PassBuilderHook* hook) {
+  if (void* attach = findInProbe("clang-", "passtraceAttachToFrontend"))
+    reinterpret_cast<void (*)(PassBuilderHook*)>(attach)(hook);
+}
+
+void attachLlvmProbe(void* builder) {
+  if (void* attach = findInProbe("llvm-", "passtraceAttachToPassBuilder"))
+    reinterpret_cast<PassBuilderHook*>(attach)(builder);
+}
+
+/// A clang that has its libraries linked in makes no call that we could stand in for. It exports
+/// them for plugins, though, and a plugin can ask to be shown each pass builder.
+[[gnu::constructor]] void attachToStaticClang() {
+  const recorder::OwnAllocations own;
+  if (!isOurs(dlsym(RTLD_DEFAULT, EXECUTE_COMPILER_INVOCATION)))
+    loadFrontendProbe(attachLlvmProbe);
+}
+
+} // namespace
+
+bool executeCompilerInvocation(void* compiler) {
+  void* original = findOriginal(EXECUTE_COMPILER_INVOCATION, __builtin_return_address(0),
+                                reinterpret_cast<void*>(executeCompilerInvocation));
+  loadFrontendProbe(nullptr);
+  return reinterpret_cast<bool (*)(void*)>(original)(compiler);
+}
+
+} // namespace passtrace::preload
