@@ -2,6 +2,7 @@
 
 #include "format/directory.h"
 #include "format/run_file.h"
+#include "launch/library_paths.h"
 #include "launch/variables.h"
 #include "model/load_process.h"
 #include "recorder/environment.h"
@@ -10,27 +11,48 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 namespace passtrace {
 namespace fs = std::filesystem;
 namespace {
 
-void addRecordingVariables(Invocation& invocation, const fs::path& directory,
-                           const fs::path& runFile) {
-  const fs::path audit = libraryDirectory() / "libpasstrace-audit.so";
-  if (!fs::exists(audit))
-    fail("{} is missing; build or install passtrace again", audit.string());
-  if (audit.native().find_first_of(" :") != std::string::npos)
-    fail("the dynamic loader cannot take {}, as it has a space or colon in it", audit.string());
+/// Keeps two `record`s from starting or sealing the same recording at once. Compilers never take
+/// it.
+class FolderLock {
+public:
+  explicit FolderLock(const fs::path& folder) {
+    std::error_code ignored; // Starting the recording then fails too, and says why.
+    fs::create_directories(folder, ignored);
+    file_ = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (file_ >= 0)
+      TEMP_FAILURE_RETRY(flock(file_, LOCK_EX));
+  }
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock() {
+    if (file_ >= 0)
+      close(file_);
+  }
+
+private:
+  int file_;
+};
+
+void addRecordingVariables(Invocation& invocation, const LibraryPaths& libraries,
+                           const fs::path& directory, const fs::path& runFile) {
+  const std::string audit = libraries.audit();
   const char* userAudit = std::getenv("LD_AUDIT");
   std::string majors = ",";
   for (const uint64_t major : installedLlvmMajors())
     majors += std::to_string(major) + ",";
 
   auto& variables = invocation.environment;
-  if (userAudit == nullptr || !contains(userAudit, audit.native()))
-    variables["LD_AUDIT"] = audit.string() + (userAudit ? ":" + std::string(userAudit) : "");
-  variables[environment::preload] = libraryDirectory() / "libpasstrace-preload.so";
+  if (userAudit == nullptr || !contains(userAudit, audit))
+    variables["LD_AUDIT"] = audit + (userAudit ? ":" + std::string(userAudit) : "");
+  variables[environment::preload] = libraries.preload();
   variables[environment::llvmMajors] = majors;
   variables[environment::directory] = directory;
   variables[environment::runFile] = runFile;
@@ -38,6 +60,7 @@ void addRecordingVariables(Invocation& invocation, const fs::path& directory,
 
 /// A process that was killed, or left by `_exit`, leaves its last records in tails.
 void sealDeadProcesses(const fs::path& directory) {
+  const FolderLock lock(directory);
   for (const auto& [file, tails] : format::listRecording(directory).processes)
     if (!tails.empty() && !isAlive(format::ProcessFile(file, tails)))
       format::sealProcess(file, tails);
@@ -50,9 +73,12 @@ RecordResult record(const RecordRequest& request) {
   Invocation invocation = request.invocation;
   fs::path directory;
   std::optional<format::ActiveRun> activeRun;
+  std::optional<LibraryPaths> libraries;
   try {
+    libraries.emplace();
+    const FolderLock lock(request.output);
     directory = format::startRecording(request.output);
-    addRecordingVariables(invocation, directory, activeRun.emplace(directory).path());
+    addRecordingVariables(invocation, *libraries, directory, activeRun.emplace(directory).path());
   } catch (const format::WouldDestroy&) {
     throw;
   } catch (const std::exception& problem) {

@@ -1,6 +1,7 @@
 #include "launch/record.h"
 #include "cli/command.h"
 #include "cli/output.h"
+#include "launch/tracy.h"
 #include "queries/report.h"
 #include "recorder/environment.h"
 #include "support/text.h"
@@ -37,6 +38,9 @@ public:
     options.flag("--decisions", decisions_, "Record remarks and rewrite patterns too");
     options.option("--filter-pass", &passes_, "LIST", "Keep IR only around these passes");
     options.option("--filter-unit", &units_, "LIST", "Keep IR only for these units");
+    options.flag("--tracy", tracy_, "Also stream to the Tracy profiler, on loopback");
+    options.option("--tracy-library", &tracyLibrary_, "FILE",
+                   "The libTracyClient.so to use; implies --tracy");
     options.trailingCommand(command_, "A compiler, or a build that runs compilers");
   }
 
@@ -47,6 +51,9 @@ public:
     variables[environment::decisions] = decisions_ ? std::optional("1") : std::nullopt;
     variables[environment::filterPass] = passes_;
     variables[environment::filterUnit] = units_;
+    if (tracy_ || tracyLibrary_)
+      streamToTracy(request.invocation,
+                    tracyLibrary_ ? std::filesystem::path(*tracyLibrary_) : findTracyClient());
 
     const RecordResult result = record(request);
     // Nothing that goes wrong with our own messages may change the exit status.
@@ -67,6 +74,8 @@ private:
   bool decisions_ = false;
   std::optional<std::string> passes_;
   std::optional<std::string> units_;
+  bool tracy_ = false;
+  std::optional<std::string> tracyLibrary_;
   std::vector<std::string> command_;
 };
 

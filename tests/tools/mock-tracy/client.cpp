@@ -1,0 +1,89 @@
+// Stands in for libTracyClient.so. It opens no socket, and logs its calls to tracy.log.
+
+#include "tracy/client.h"
+
+#include <cstdio>
+#include <cstdlib>
+
+using passtrace::tracy_link::Client;
+
+namespace {
+
+FILE* calls() {
+  static FILE* const file = std::fopen("tracy.log", "a");
+  return file;
+}
+
+} // namespace
+
+namespace tracy {
+
+struct UdpBroadcast {
+  bool Open(const char* address, uint16_t port);
+};
+
+struct Profiler {
+  Profiler();
+  ~Profiler();
+  void InstallCrashHandler();
+};
+
+bool UdpBroadcast::Open(const char* address, uint16_t /*port*/) {
+  return std::fprintf(calls(), "broadcast %s\n", address) > 0;
+}
+
+void Profiler::InstallCrashHandler() {
+  std::fputs("crash handler\n", calls());
+}
+
+Profiler::Profiler() {
+  std::fprintf(calls(), "start localhost=%s\n", std::getenv("TRACY_ONLY_LOCALHOST"));
+  UdpBroadcast().Open("255.255.255.255", 8086);
+  InstallCrashHandler();
+}
+
+Profiler::~Profiler() {
+  std::fputs("shutdown\n", calls());
+  std::fflush(calls());
+}
+
+static Profiler profiler;
+
+Profiler& GetProfiler() {
+  return profiler;
+}
+
+} // namespace tracy
+
+extern "C" {
+
+Client::Zone ___tracy_emit_zone_begin(const Client::Location* location, int32_t active) {
+  static uint32_t zones;
+  std::fprintf(calls(), "begin %u %s\n", ++zones, location->name);
+  return {zones, active};
+}
+
+void ___tracy_emit_zone_text(Client::Zone zone, const char* text, size_t size) {
+  std::fprintf(calls(), "text %u %.*s\n", zone.id, static_cast<int>(size), text);
+}
+
+void ___tracy_emit_zone_end(Client::Zone zone) {
+  std::fprintf(calls(), "end %u\n", zone.id);
+}
+
+void ___tracy_emit_frame_mark_start(const char* name) {
+  std::fprintf(calls(), "frame-begin %s\n", name);
+}
+
+void ___tracy_emit_frame_mark_end(const char* name) {
+  std::fprintf(calls(), "frame-end %s\n", name);
+}
+
+void ___tracy_emit_memory_alloc(const void* block, size_t size, int32_t /*secure*/) {
+  std::fprintf(calls(), "alloc %p %zu\n", block, size);
+}
+
+void ___tracy_emit_memory_free(const void* block, int32_t /*secure*/) {
+  std::fprintf(calls(), "free %p\n", block);
+}
+}
