@@ -7,9 +7,10 @@ namespace passtrace::environment {
 constexpr const char* preload = "PASSTRACE_PRELOAD";
 /// The LLVM majors that there are probes for, as ",19,22,".
 constexpr const char* llvmMajors = "PASSTRACE_LLVM_MAJORS";
-/// These two are set only between a compiler's second exec and the start of the preloaded library:
-/// when the process began, and what LD_PRELOAD was, if it was set.
+/// These are set only between a compiler's second exec and the start of the preloaded library:
+/// when the process began, and what LD_PRELOAD and LD_AUDIT were, if they were changed.
 constexpr const char* started = "PASSTRACE_STARTED";
 constexpr const char* userPreload = "PASSTRACE_USER_PRELOAD";
+constexpr const char* audit = "PASSTRACE_AUDIT";
 
 } // namespace passtrace::environment

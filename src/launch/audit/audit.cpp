@@ -1,16 +1,15 @@
 // `passtrace record` names this library in LD_AUDIT, so the dynamic loader runs it in every program
 // of a build before it loads that program's libraries. It starts a compiler again with our
 // preloaded library, and leaves every other program as it is: unlike LD_PRELOAD, it interposes
-// nothing, and the loader unloads it straight away.
+// nothing, and its symbols are not in the program's scope.
 
 #include "launch/audit/freestanding.h"
+#include "launch/audit/tls_room.h"
 #include "launch/variables.h"
 #include "recorder/environment.h"
 
 #include <ctime>
-#include <fcntl.h>
 #include <link.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 
 namespace passtrace::audit {
@@ -121,71 +120,40 @@ void noteUnrecorded(char** environment, const char* name) {
       systemCall(SYS_prlimit64, 0, RLIMIT_FSIZE, 0, &fileSize) != 0 ||
       fileSize.rlim_cur != RLIM_INFINITY)
     return;
-  const long file = systemCall(SYS_openat, AT_FDCWD, runFile, O_WRONLY | O_APPEND | O_CLOEXEC);
-  if (file < 0)
-    return;
   char* end = line;
-  join(end, {"unrecorded ", name, "\n"});
-  systemCall(SYS_write, file, line, end - line - 1);
-  systemCall(SYS_close, file);
+  File(runFile, O_WRONLY | O_APPEND).write(join(end, {"unrecorded ", name, "\n"}));
 }
 
-const char* monotonicNow(char (&digits)[24]) {
-  timespec now;
-  systemCall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
-  char* first = &digits[sizeof(digits) - 1];
-  *first = 0;
-  for (uint64_t left = now.tv_sec * uint64_t{1'000'000'000} + now.tv_nsec; left != 0; left /= 10)
-    *--first = static_cast<char>('0' + left % 10);
-  return first;
+/// LD_AUDIT if it names only us, or else null.
+const char* soleAudit(char** environment) {
+  const char* audit = variable(environment, "LD_AUDIT");
+  for (const char* letter = audit; letter != nullptr && *letter != 0; ++letter)
+    if (*letter == ':')
+      return nullptr;
+  return audit;
 }
 
 /// Returns only if the program could not be started again, and it then runs unrecorded.
-void restartWithPreload(char** arguments, char** environment, const char* path, const char* library,
-                        const char* sanitizer) {
-  const char* userPreload = variable(environment, "LD_PRELOAD");
-  size_t count = 0;
-  while (environment[count] != nullptr)
-    ++count;
-  const size_t listSize = (count + 4) * sizeof(char*);
-  const size_t size = listSize + 256 + lengthOf(library) + (sanitizer ? lengthOf(sanitizer) : 0) +
-                      (userPreload ? 2 * lengthOf(userPreload) : 0);
-  const long memory =
-      systemCall(SYS_mmap, 0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (memory < 0)
-    return;
-  auto** entries = reinterpret_cast<char**>(memory);
-  char* text = reinterpret_cast<char*>(memory) + listSize;
-  char** next = entries;
-  for (size_t i = 0; i < count; ++i)
-    if (valueOf(environment[i], "LD_PRELOAD") == nullptr)
-      *next++ = environment[i];
+void restartWithPreload(const Start& start, const char* library, const char* sanitizer) {
+  const char* userPreload = variable(start.environment, "LD_PRELOAD");
+  // The preloaded library puts it back, for the compiler's children.
+  const char* audit = soleAudit(start.environment);
+  timespec now;
+  systemCall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+  const Digits time(now.tv_sec * uint64_t{1'000'000'000} + now.tv_nsec);
   // Ours goes last, so that an allocator that the user preloads stays in charge.
-  *next++ = join(text, {"LD_PRELOAD=", sanitizer ? sanitizer : "", sanitizer ? ":" : "",
-                        userPreload ? userPreload : "", userPreload ? ":" : "", library});
-  if (userPreload != nullptr)
-    *next++ = join(text, {environment::userPreload, "=", userPreload});
-  char digits[24];
-  *next = join(text, {environment::started, "=", monotonicNow(digits)});
-  systemCall(SYS_execve, path, arguments, entries);
-  systemCall(SYS_munmap, memory, size);
+  restart(start, {"LD_PRELOAD", audit != nullptr ? "LD_AUDIT" : nullptr},
+          {{"LD_PRELOAD=", sanitizer ? sanitizer : "", sanitizer ? ":" : "",
+            userPreload ? userPreload : "", userPreload ? ":" : "", library},
+           {environment::userPreload, "=", userPreload},
+           {environment::audit, "=", audit},
+           {environment::started, "=", time.text()}});
 }
 
-/// Starting a script again would give its interpreter the script's name twice.
-bool isElfFile(const char* path) {
-  const long file = systemCall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-  char magic[SELFMAG + 1];
-  const bool whole = file >= 0 && systemCall(SYS_read, file, magic, SELFMAG) == SELFMAG;
-  if (file >= 0)
-    systemCall(SYS_close, file);
-  magic[SELFMAG] = 0;
-  return whole && equals(magic, ELFMAG);
-}
-
-[[gnu::constructor]] void start(int /*count*/, char** arguments, char** environment) {
+[[gnu::constructor]] void begin(int /*count*/, char** arguments, char** environment) {
   const char* library = variable(environment, environment::preload);
   const auto* path = reinterpret_cast<const char*>(auxiliaryValue(environment, AT_EXECFN));
-  if (library == nullptr || path == nullptr || variable(environment, environment::started))
+  if (path == nullptr)
     return;
   // Build systems reach compilers and caches through links with other names.
   char realPath[4096];
@@ -193,18 +161,22 @@ bool isElfFile(const char* path) {
       systemCall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", realPath, sizeof(realPath) - 1);
   realPath[length > 0 ? length : 0] = 0;
   const char* name = baseName(realPath);
+  // `ld.so PROGRAM` has taken its own options out of the arguments, so it cannot be repeated.
+  if (after(name, "ld-linux"))
+    return;
+  const Start start{arguments, environment, path};
+  watchThreadLocalStorage(start);
+  if (library == nullptr || variable(environment, environment::started))
+    return;
   const Program program = inspect(environment, name);
   if (program.recordable && systemCall(SYS_faccessat, AT_FDCWD, library, R_OK) == 0)
-    restartWithPreload(arguments, environment, isElfFile(path) ? path : "/proc/self/exe", library,
-                       program.sanitizer);
+    restartWithPreload(start, library, program.sanitizer);
+  // A sanitizer makes assumptions about thread-local storage that do not hold under LD_AUDIT.
+  if (program.sanitizer != nullptr && soleAudit(environment) != nullptr)
+    restart(start, {"LD_AUDIT"}, {});
   if (isOtherCompiler(name))
     noteUnrecorded(environment, isClang(name) && isClang(baseName(path)) ? baseName(path) : name);
 }
 
 } // namespace
 } // namespace passtrace::audit
-
-/// 0 tells the loader that we want no auditing.
-extern "C" [[gnu::visibility("default")]] unsigned la_version(unsigned /*version*/) {
-  return 0;
-}

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <fcntl.h>
 #include <initializer_list>
 #include <sys/syscall.h>
 
@@ -76,6 +77,49 @@ inline const char* baseName(const char* path) {
 inline bool isDigit(char letter) {
   return letter >= '0' && letter <= '9';
 }
+
+inline uint64_t leadingNumber(const char* text) {
+  uint64_t number = 0;
+  for (; isDigit(*text); ++text)
+    number = number * 10 + (*text - '0');
+  return number;
+}
+
+/// A number in decimal.
+class Digits {
+public:
+  explicit Digits(uint64_t number) {
+    letters_[first_] = 0;
+    do
+      letters_[--first_] = static_cast<char>('0' + number % 10);
+    while ((number /= 10) != 0);
+  }
+  const char* text() const { return &letters_[first_]; }
+
+private:
+  char letters_[21];
+  size_t first_ = sizeof(letters_) - 1;
+};
+
+class File {
+public:
+  explicit File(const char* path, int flags = O_RDONLY)
+      : file_(systemCall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC)) {}
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File() {
+    if (file_ >= 0)
+      systemCall(SYS_close, file_);
+  }
+
+  bool read(void* out, size_t size, uint64_t offset) const {
+    return systemCall(SYS_pread64, file_, out, size, offset) == static_cast<long>(size);
+  }
+  void write(const char* text) const { systemCall(SYS_write, file_, text, lengthOf(text)); }
+
+private:
+  long file_;
+};
 
 /// The value in a `NAME=value` entry of the environment, if it has that name.
 inline const char* valueOf(const char* entry, const char* name) {

@@ -25,6 +25,9 @@ ExitFunction nextExit;
     setenv("LD_PRELOAD", userPreload, 1);
   else
     unsetenv("LD_PRELOAD");
+  if (const char* audit = std::getenv(environment::audit))
+    setenv("LD_AUDIT", audit, 1);
+  unsetenv(environment::audit);
   unsetenv(environment::userPreload);
   unsetenv(environment::started);
 }
