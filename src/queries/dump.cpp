@@ -16,6 +16,19 @@ namespace {
 constexpr size_t maxPassLength = 48;
 constexpr size_t maxUnitLength = 64;
 
+bool isTopLevel(const Process& process, const Step& step) {
+  for (StepIndex i = step.parent; i != noStep; i = process.steps[i].parent)
+    if (const Pass& outer = process.pass(process.steps[i].pass);
+        !outer.container && outer.level == process.pass(step.pass).level)
+      return false;
+  return process.unit(step.unit).parent == UnitId::None;
+}
+
+struct DumpFile {
+  std::string name;
+  std::string content;
+};
+
 class Dumper {
 public:
   Dumper(const Recording& recording, const DumpRequest& request, const DumpSink& sink)
@@ -29,7 +42,8 @@ public:
       const Pass& pass = process.pass(step.pass);
       const bool notable = step.changedItself || (!pass.container && step.status != StepStatus::Ok);
       if ((notable || (request_.all && !pass.container)) &&
-          (step.irWatched || step.changedItself) && matchesPass(request_.passes, pass))
+          (step.irWatched || step.changedItself) && matchesPass(request_.passes, pass) &&
+          (!request_.topLevelOnly || isTopLevel(process, step)))
         dumpStep(store, i);
     }
   }
@@ -59,23 +73,24 @@ private:
   void dumpStep(IrStore& store, StepIndex index) {
     const Process& process = store.process();
     const Step& step = process.steps[index];
-    const std::vector<UnitId> units = selectUnits(process, index);
-    if (units.empty())
-      return;
+    std::vector<DumpFile> files;
     try {
-      for (const UnitId unit : units) {
-        dumpSide(store, index, unit, Side::Before);
+      for (const UnitId unit : selectUnits(process, index)) {
+        files.push_back(printSide(store, index, unit, Side::Before));
         if (step.status != StepStatus::Unfinished)
-          dumpSide(store, index, unit, Side::After);
+          files.push_back(printSide(store, index, unit, Side::After));
       }
     } catch (const Error& problem) {
-      // Only lost IR is passed over. A failure to write ends the dump.
-      if (writing_)
-        throw;
       if (summary_.lost++ == 0)
         summary_.lossCause = problem.what();
       return;
     }
+    if (std::ranges::none_of(
+            files, [&](const DumpFile& file) { return contains(file.content, request_.text); }))
+      return;
+    for (const DumpFile& file : files)
+      sink_(file.name, file.content);
+    summary_.files += files.size();
     ++summary_.steps;
     const auto number = [](std::optional<uint64_t> value) {
       return value ? std::to_string(*value) : "";
@@ -87,7 +102,7 @@ private:
   }
 
   /// `UnitId::None` stands for the step's own IR.
-  void dumpSide(IrStore& store, StepIndex index, UnitId unit, Side side) {
+  DumpFile printSide(IrStore& store, StepIndex index, UnitId unit, Side side) const {
     const Process& process = store.process();
     const Step& step = process.steps[index];
     const Moment moment = momentOf(step, side);
@@ -108,16 +123,12 @@ private:
         safeFileNamePart(symbol.empty() ? process.unit(named).kind : symbol, maxUnitLength),
         side == Side::Before ? "before" : "after",
         extensionFor(process.unit(shown != text.end() ? shown->unit : named).level));
-    writing_ = true;
-    sink_(name, joinLines(text));
-    writing_ = false;
-    ++summary_.files;
+    return {name, joinLines(text)};
   }
 
   const DumpRequest& request_;
   const DumpSink& sink_;
   size_t digits_;
-  bool writing_ = false;
   DumpSummary summary_;
   std::string timing_ = "step\tpass\tunit\tstatus\tduration_ns\tself_ns\n";
 };

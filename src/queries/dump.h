@@ -12,6 +12,9 @@ struct DumpRequest {
   bool definitions = false;
   NameFilter passes;
   NameFilter units;
+  /// The IR must contain this before or after the step.
+  std::string text;
+  bool topLevelOnly = false;
 };
 
 struct DumpSummary {

@@ -1,5 +1,7 @@
 #include "queries/report.h"
 
+#include "queries/step_ir.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -13,7 +15,7 @@ std::vector<Caveat> caveatsOf(const Process& process) {
   for (const auto& [key, value] : process.properties) {
     if (key.starts_with(format::property::filterPrefix))
       caveats.push_back(
-          {"filter", fmt::format("a filter limited which IR was kept: --{} '{}'", key, value)});
+          {"filter", "a filter limited which IR was kept: " + filterOption(key, value)});
     else if (key == format::property::ir && value == "none")
       caveats.push_back({"no_ir", "no IR was kept (--ir none)"});
     else if (key == format::property::clock && value != "none")

@@ -44,11 +44,15 @@ std::string whyNoIr(const Process& process) {
     return "the recording was made with --ir none";
   for (const auto& [key, value] : process.properties)
     if (key.starts_with(format::property::filterPrefix))
-      return fmt::format("the recording was made with --{} '{}'", key, printable(value));
+      return "the recording was made with " + printable(filterOption(key, value));
   return "its source holds none for it";
 }
 
 } // namespace
+
+std::string filterOption(std::string_view key, std::string_view value) {
+  return value.empty() ? fmt::format("--{}", key) : fmt::format("--{} '{}'", key, value);
+}
 
 std::vector<UnitId> unitsToShow(const Process& process, StepIndex step, Side side) {
   const Moment moment = momentOf(process.steps[step], side);

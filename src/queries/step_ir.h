@@ -43,4 +43,7 @@ IrText showStep(IrStore& store, StepIndex step, const ShowRequest& request);
 /// ".ll", ".mir", ".mlir".
 std::string_view extensionFor(Level level);
 
+/// A `filter-` property as the option that set it.
+std::string filterOption(std::string_view key, std::string_view value);
+
 } // namespace passtrace

@@ -11,6 +11,9 @@ constexpr const char* ir = "PASSTRACE_IR";
 constexpr const char* decisions = "PASSTRACE_DECISIONS";
 constexpr const char* filterPass = "PASSTRACE_FILTER_PASS";
 constexpr const char* filterUnit = "PASSTRACE_FILTER_UNIT";
+/// These two apply to MLIR and to the C API. The second is "1" to take effect.
+constexpr const char* filterText = "PASSTRACE_FILTER_TEXT";
+constexpr const char* filterTopLevel = "PASSTRACE_FILTER_TOP_LEVEL";
 /// The run file of the `passtrace record` above this process.
 constexpr const char* runFile = "PASSTRACE_RUN_FILE";
 /// A library that follows the compile while it runs. See live_observer.h.

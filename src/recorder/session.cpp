@@ -75,7 +75,9 @@ const Settings& settings() {
     auto* read = new Settings{.keepIr = variable(environment::ir) != "none",
                               .decisions = variable(environment::decisions) == "1",
                               .passes = NameFilter(variable(environment::filterPass)),
-                              .units = NameFilter(variable(environment::filterUnit))};
+                              .units = NameFilter(variable(environment::filterUnit)),
+                              .text = std::string(variable(environment::filterText)),
+                              .topLevelOnly = variable(environment::filterTopLevel) == "1"};
     std::error_code ignored;
     if (const std::string_view directory = variable(environment::directory); !directory.empty())
       read->directory = std::filesystem::absolute(directory, ignored);
@@ -119,6 +121,10 @@ void describeProcess(format::Stream& stream) {
     stream.write(format::PropertyRecord{"filter-pass", variable(environment::filterPass)});
   if (!settings().units.selectsAll())
     stream.write(format::PropertyRecord{"filter-unit", variable(environment::filterUnit)});
+  if (!settings().text.empty())
+    stream.write(format::PropertyRecord{"filter-text", settings().text});
+  if (settings().topLevelOnly)
+    stream.write(format::PropertyRecord{"filter-top-level", ""});
   if (observerProblem != nullptr)
     stream.write(format::CaveatRecord{"not_streamed",
                                       "the compile was not streamed live: " + *observerProblem});

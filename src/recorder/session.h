@@ -16,6 +16,9 @@ struct Settings {
   /// These limit which IR is kept. Every step is still timed.
   NameFilter passes;
   NameFilter units;
+  /// Only versions that contain this, and those that removed it.
+  std::string text;
+  bool topLevelOnly = false;
 
   bool wanted() const { return !directory.empty(); }
 };

@@ -19,6 +19,10 @@ public:
                  "Add the types, attribute groups and metadata that each text refers to");
     options.option("--filter-pass", &passes_, "LIST", "Only these passes");
     options.option("--filter-unit", &units_, "LIST", "Only these units");
+    options.option("--filter-text", &request_.text, "TEXT",
+                   "Only steps whose IR contains this text, before or after");
+    options.flag("--filter-top-level", request_.topLevelOnly,
+                 "Only passes on the outermost unit that no other pass ran");
   }
 
   int run() override {

@@ -38,6 +38,8 @@ public:
     options.flag("--decisions", decisions_, "Record remarks and rewrite patterns too");
     options.option("--filter-pass", &passes_, "LIST", "Keep IR only around these passes");
     options.option("--filter-unit", &units_, "LIST", "Keep IR only for these units");
+    options.option("--filter-text", &text_, "TEXT", "Keep only MLIR that contains this text");
+    options.flag("--filter-top-level", topLevelOnly_, "Keep MLIR only around top-level passes");
     options.flag("--tracy", tracy_, "Also stream to the Tracy profiler, on loopback");
     options.option("--tracy-library", &tracyLibrary_, "FILE",
                    "The libTracyClient.so to use; implies --tracy");
@@ -51,6 +53,8 @@ public:
     variables[environment::decisions] = decisions_ ? std::optional("1") : std::nullopt;
     variables[environment::filterPass] = passes_;
     variables[environment::filterUnit] = units_;
+    variables[environment::filterText] = text_;
+    variables[environment::filterTopLevel] = topLevelOnly_ ? std::optional("1") : std::nullopt;
     if (tracy_ || tracyLibrary_)
       streamToTracy(request.invocation,
                     tracyLibrary_ ? std::filesystem::path(*tracyLibrary_) : findTracyClient());
@@ -74,6 +78,8 @@ private:
   bool decisions_ = false;
   std::optional<std::string> passes_;
   std::optional<std::string> units_;
+  std::optional<std::string> text_;
+  bool topLevelOnly_ = false;
   bool tracy_ = false;
   std::optional<std::string> tracyLibrary_;
   std::vector<std::string> command_;
