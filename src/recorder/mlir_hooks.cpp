@@ -1,0 +1,7 @@
+#include "recorder/mlir_hooks.h"
+
+namespace passtrace::recorder {
+
+const MlirProbe* builtInMlirProbe;
+
+} // namespace passtrace::recorder
