@@ -4,28 +4,35 @@
 #include "launch/preload/interposing.h"
 #include "recorder/heap.h"
 #include "recorder/session.h"
+#include "support/text.h"
 
-#include <algorithm>
 #include <dlfcn.h>
 #include <span>
-#include <utility>
 
 #define PASS_MANAGER_RUN "_ZN4mlir11PassManager3runEPNS_9OperationE"
-#define PASS_INFO_LOOKUP "_ZN4mlir8PassInfo6lookupEN4llvm9StringRefE"
+#define PARSE_NEW_PIPELINE "_ZN4mlir17parsePassPipelineEN4llvm9StringRefERNS0_11raw_ostreamE"
+#define PARSE_INTO_PIPELINE                                                                        \
+  "_ZN4mlir17parsePassPipelineEN4llvm9StringRefERNS_13OpPassManagerERNS0_11raw_ostreamE"
 
 namespace passtrace::preload {
 
 using recorder::MlirCallback;
 using recorder::MlirProbe;
 
+/// Stands for any class with a destructor. It is made in the caller's memory, and never copied.
+struct ReturnedInMemory {
+  ~ReturnedInMemory() {}
+};
+
 PASSTRACE_EXPORT bool runPassManager(void* manager, void* op) asm(PASS_MANAGER_RUN);
-PASSTRACE_EXPORT const void* lookUpPass(const char* name, size_t size) asm(PASS_INFO_LOOKUP);
+PASSTRACE_EXPORT ReturnedInMemory parseNewPipeline(const char* text, size_t size,
+                                                   void* errors) asm(PARSE_NEW_PIPELINE);
+PASSTRACE_EXPORT bool parseIntoPipeline(const char* text, size_t size, void* manager,
+                                        void* errors) asm(PARSE_INTO_PIPELINE);
 PASSTRACE_EXPORT recorder::MatchAndRewrite matchAndRewrite asm(PASSTRACE_MATCH_AND_REWRITE);
 PASSTRACE_EXPORT recorder::ApplyGreedily applyGreedily asm(PASSTRACE_APPLY_GREEDILY);
 
 namespace {
-
-constexpr std::string_view phasePassPrefix = "passtrace-phase-";
 
 /// Null unless libMLIR is in the global scope, from which the probe takes its symbols.
 const MlirProbe* loadProbe() {
@@ -65,23 +72,16 @@ private:
   Function* global_;
 };
 
-void registerPhasePasses() {
-  // Registering looks the passes up.
-  static thread_local bool registering;
-  if (std::exchange(registering, true))
-    return;
-  if (const MlirProbe* probe = loadProbe())
+/// Only where they are used, so that the tool's help and its list of passes stay as they are.
+void registerPhasePassesFor(std::string_view pipeline) {
+  if (const MlirProbe* probe = contains(pipeline, "passtrace-phase-") ? loadProbe() : nullptr)
     probe->registerPasses();
-  registering = false;
 }
 
 /// A pass has a flag of its own only if it is registered before the tool reads its command line.
-[[gnu::constructor]] void registerPassesForFlags(int count, char** arguments) {
-  if (std::ranges::any_of(std::span(arguments, count), [](std::string_view argument) {
-        return argument.starts_with('-') &&
-               argument.substr(argument.starts_with("--") ? 2 : 1).starts_with(phasePassPrefix);
-      }))
-    registerPhasePasses();
+[[gnu::constructor]] void readCommandLine(int count, char** arguments) {
+  for (const char* argument : std::span(arguments, count))
+    registerPhasePassesFor(argument);
 }
 
 } // namespace
@@ -93,11 +93,16 @@ bool runPassManager(void* manager, void* op) {
   return original.from(__builtin_return_address(0))(manager, op);
 }
 
-const void* lookUpPass(const char* name, size_t size) {
-  if (std::string_view(name, size).starts_with(phasePassPrefix))
-    registerPhasePasses();
-  static const Original original(lookUpPass, PASS_INFO_LOOKUP);
-  return original.from(__builtin_return_address(0))(name, size);
+ReturnedInMemory parseNewPipeline(const char* text, size_t size, void* errors) {
+  static const Original original(parseNewPipeline, PARSE_NEW_PIPELINE);
+  registerPhasePassesFor({text, size});
+  return original.from(__builtin_return_address(0))(text, size, errors);
+}
+
+bool parseIntoPipeline(const char* text, size_t size, void* manager, void* errors) {
+  static const Original original(parseIntoPipeline, PARSE_INTO_PIPELINE);
+  registerPhasePassesFor({text, size});
+  return original.from(__builtin_return_address(0))(text, size, manager, errors);
 }
 
 bool matchAndRewrite(void* applicator, void* op, void* rewriter, MlirCallback canApply,

@@ -27,8 +27,9 @@ struct Decider {
   explicit Decider(Stream& stream) : writer(stream) { tallies.emplace_back(writer, StepRef{}); }
 
   SourcePlace placeOf(Location location) {
-    auto file = dyn_cast<FileLineColLoc>(location);
-    if (!file && !(file = location->findInstanceOf<FileLineColLoc>()))
+    const auto file = isa<FileLineColLoc>(location) ? cast<FileLineColLoc>(location)
+                                                    : location->findInstanceOf<FileLineColLoc>();
+    if (!file)
       return {};
     return {writer.text(file.getFilename().getValue()), file.getLine(), file.getColumn()};
   }

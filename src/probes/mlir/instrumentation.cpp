@@ -45,7 +45,8 @@ std::shared_ptr<ContextState> stateOf(MLIRContext* context) {
   {
     const std::scoped_lock lock(registry().mutex);
     std::weak_ptr<ContextState>& known = registry().contexts[context];
-    if ((state = known.lock()))
+    state = known.lock();
+    if (state)
       return state;
     known = state = {new ContextState, [](ContextState* old) {
                        const recorder::OwnAllocations own;
@@ -111,8 +112,10 @@ void writeDiagnostic(const Diagnostic& diagnostic, format::Stream& stream) {
                                         : severity == DiagnosticSeverity::Warning ? "warning"
                                                                                   : "note",
                                         text});
+  // The recording holds the operation already.
   for (const Diagnostic& note : diagnostic.getNotes())
-    writeDiagnostic(note, stream);
+    if (!note.str().starts_with("see current operation"))
+      writeDiagnostic(note, stream);
 }
 
 /// Gives a diagnostic to `step`, if that is the innermost step on the thread that emits it.
