@@ -46,6 +46,7 @@ public:
   StepRef beginStep(StepBeginRecord step);
   void endStep(StepEndRecord step = {});
   uint32_t depth() const { return depth_; }
+  uint32_t stepsBegun() const { return stepsBegun_; }
 
   /// Stores `change.version` of a unit, and notes the change in the open step.
   void writeVersion(const ChangeRecord& change, std::string_view edits);

@@ -58,6 +58,15 @@ inline void countFree(const void* block, size_t reserved) {
     shareHeapCounters();
 }
 
+/// Takes back the allocation that the compiler has just made only in order to call a probe.
+inline void disownAllocation(size_t requested) {
+  HeapCounters& heap = heapCounters;
+  if (heap.paused == 0 && heap.allocations != 0) {
+    --heap.allocations;
+    heap.bytes -= requested;
+  }
+}
+
 /// The allocation hooks say at start-up whether they see every allocation: null, or why not.
 PASSTRACE_EXPORT void setHeapObstacle(const char* reason);
 const char* heapObstacle();

@@ -1,0 +1,195 @@
+// The new pass manager's side of the probe.
+
+#include "probes/llvm/attach.h"
+
+#include "probes/llvm/modules.h"
+#include "probes/llvm/phases.h"
+#include "probes/llvm/step_recorder.h"
+#include "probes/llvm/versions.h"
+
+#include <llvm/Analysis/LazyCallGraph.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/PassInstrumentation.h>
+
+#include <mutex>
+#include <set>
+
+namespace passtrace::llvm_probe {
+
+namespace {
+
+using namespace llvm;
+using recorder::Hook;
+
+bool isContainer(StringRef name) {
+  const StringRef bare = name.take_until([](char letter) { return letter == '<'; });
+  return bare.ends_with("PassManager") || bare.ends_with("PassAdaptor") ||
+         bare.ends_with("RepeatedPass") || bare == "ModuleInlinerWrapperPass" ||
+         bare == "CoroConditionalWrapper";
+}
+
+/// The callbacks that have hooks, so that a plugin and `passtrace record` do not both add them.
+class Attached {
+public:
+  static bool add(const void* callbacks) {
+    const std::scoped_lock guard(instance().lock_);
+    return instance().all_.insert(callbacks).second;
+  }
+  static void remove(const void* callbacks) {
+    const std::scoped_lock guard(instance().lock_);
+    instance().all_.erase(callbacks);
+  }
+
+private:
+  static Attached& instance() {
+    static Attached& only = *new Attached;
+    return only;
+  }
+
+  std::mutex lock_;
+  std::set<const void*> all_;
+};
+
+/// Lives as long as the callbacks that it is attached to.
+class PassHooks {
+public:
+  explicit PassHooks(PassInstrumentationCallbacks& callbacks) : callbacks_(callbacks) {}
+  PassHooks(const PassHooks&) = delete;
+  PassHooks& operator=(const PassHooks&) = delete;
+
+  ~PassHooks() {
+    Attached::remove(&callbacks_);
+    if (recorder::Thread* thread = recorder::startedThread())
+      leavePhase(Hook(*thread), optimisePhase);
+  }
+
+  void before(StringRef name, const Any& ir, bool skipped) {
+    recorder::Thread* thread = recorder::currentThread();
+    if (thread == nullptr)
+      return;
+    const Hook hook(*thread);
+    if (steps_.idle())
+      enterPhase(hook, optimisePhase);
+    std::optional<Scope> scope = scopeOf(ir, hook.stream());
+    if (scope)
+      steps_.begin(hook, passOf(name, hook.stream()), std::move(*scope), skipped);
+    if (!skipped)
+      recorded_.push_back(scope.has_value());
+    else if (scope)
+      steps_.end(hook, true);
+  }
+
+  void after(const PreservedAnalyses& preserved) {
+    recorder::Thread* thread = recorder::currentThread();
+    if (thread != nullptr && !recorded_.empty() && recorded_.pop_back_val())
+      steps_.end(Hook(*thread), preserved.areAllPreserved());
+  }
+
+private:
+  const PassInfo& passOf(StringRef name, format::Stream& stream) {
+    PassInfo& pass = passes_[name];
+    if (pass.id == PassId::None)
+      pass = definePass(stream, {.name = name,
+                                 .pipelineName = callbacks_.getPassNameForClassName(name),
+                                 .level = Level::Llvm,
+                                 .container = isContainer(name)});
+    return pass;
+  }
+
+  ModuleTracker& moduleOf(const Module& module, format::Stream& stream) {
+    if (steps_.idle() || &steps_.module().module() != &module)
+      return trackerOf(module, stream);
+    return steps_.module();
+  }
+
+  Scope scopeOf(const Function& function, format::Stream& stream) {
+    return Scope::of(moduleOf(*function.getParent(), stream), function);
+  }
+
+  Scope scopeOf(const Loop& loop, format::Stream& stream) {
+    const BasicBlock* header = loop.getHeader();
+    Scope scope = scopeOf(*header->getParent(), stream);
+    auto& loops = scope.functions[0]->loops;
+    UnitId& unit = loops[header];
+    if (unit == UnitId::None) {
+      // An unnamed header's number changes from pass to pass, so such loops are counted instead.
+      std::string name =
+          header->hasName() ? "%" + header->getName().str() : "#" + std::to_string(loops.size());
+      if (const DebugLoc start = loop.getStartLoc(); start && start.getLine() != 0)
+        name += " at line " + std::to_string(start.getLine());
+      unit = stream.defineUnit({.parent = scope.unit,
+                                .kind = "loop",
+                                .name = name,
+                                .level = Level::Llvm,
+                                .flags = format::UnitRecord::Part});
+    }
+    scope.unit = unit;
+    return scope;
+  }
+
+  std::optional<Scope> scopeOf(const Any& ir, format::Stream& stream) {
+    if (const auto* function = any_cast<const Function*>(&ir))
+      return (*function)->getParent() ? std::optional(scopeOf(**function, stream)) : std::nullopt;
+    if (const auto* loop = any_cast<const Loop*>(&ir))
+      return scopeOf(**loop, stream);
+    if (const auto* module = any_cast<const Module*>(&ir))
+      return Scope::of(moduleOf(**module, stream));
+    if (const auto* component = any_cast<const LazyCallGraph::SCC*>(&ir)) {
+      SmallVector<const Function*> functions;
+      for (const LazyCallGraph::Node& node : **component)
+        functions.push_back(&node.getFunction());
+      return Scope::of(moduleOf(*functions[0]->getParent(), stream), functions, stream);
+    }
+    if (!std::exchange(sawOtherUnit_, true))
+      stream.write(format::CaveatRecord{"unknown_unit",
+                                        "the new pass manager's machine passes are "
+                                        "not recorded; their time is their parent's"});
+    return std::nullopt;
+  }
+
+  PassInstrumentationCallbacks& callbacks_;
+  StringMap<PassInfo> passes_;
+  StepRecorder steps_;
+  /// For each pass that is running, whether it has a step.
+  SmallVector<bool, 16> recorded_;
+  bool sawOtherUnit_ = false;
+};
+
+/// LLVM boxes the unit anew for each callback. That allocation is on our account.
+const Any& disown(const Any& box) {
+  recorder::disownAllocation(2 * sizeof(void*));
+  return box;
+}
+
+} // namespace
+
+void attach(PassInstrumentationCallbacks& callbacks) {
+  const recorder::OwnAllocations own;
+  if (!recorder::settings().wanted() || !Attached::add(&callbacks))
+    return;
+  attachToCodeGen();
+  const std::shared_ptr<PassHooks> hooks(new PassHooks(callbacks), [](PassHooks* finished) {
+    const recorder::OwnAllocations ours;
+    delete finished;
+  });
+  // NOLINTBEGIN(performance-unnecessary-value-param): LLVM fixes these signatures.
+  callbacks.registerBeforeNonSkippedPassCallback(
+      [hooks](StringRef name, Any ir) { hooks->before(name, disown(ir), false); });
+  callbacks.registerBeforeSkippedPassCallback(
+      [hooks](StringRef name, Any ir) { hooks->before(name, disown(ir), true); });
+  // Ours go first, so that a pass is not charged for the host's printing and verifying.
+  callbacks.registerAfterPassCallback(
+      [hooks](StringRef /*name*/, Any ir, const PreservedAnalyses& preserved) {
+        disown(ir);
+        hooks->after(preserved);
+      },
+      true);
+  // NOLINTEND(performance-unnecessary-value-param)
+  callbacks.registerAfterPassInvalidatedCallback(
+      [hooks](StringRef /*name*/, const PreservedAnalyses& preserved) { hooks->after(preserved); },
+      true);
+}
+
+void attachToCodeGen() {}
+
+} // namespace passtrace::llvm_probe

@@ -1,0 +1,88 @@
+#include "probes/llvm/module_text.h"
+
+#include "probes/llvm/versions.h"
+
+namespace passtrace::llvm_probe {
+
+using namespace llvm;
+using format::Section;
+
+bool ModuleText::update(ArrayRef<Member> members, format::EditWriter& edits) {
+  previous_.swap(lines_);
+  lines_.clear();
+  addHeader();
+  add(FragmentBuilder().definitions(Section::Types));
+  add(FragmentBuilder().definitions(Section::Comdats));
+  addMembers(members);
+  add(FragmentBuilder().definitions(Section::Attributes));
+  addNamedMetadata();
+  add(FragmentBuilder().definitions(Section::Metadata));
+
+  edits.clear();
+  if (lines_ == previous_) {
+    edits.copy(0, lines_.size());
+    return false;
+  }
+  DenseMap<uint32_t, uint32_t> places(previous_.size());
+  for (uint32_t i = 0; i < previous_.size(); ++i)
+    places.try_emplace(static_cast<uint32_t>(previous_[i]), i);
+  for (const FragmentId line : lines_) {
+    if (const auto place = places.find(static_cast<uint32_t>(line)); place != places.end())
+      edits.copy(place->second);
+    else
+      edits.add({.pattern = line});
+  }
+  return true;
+}
+
+void ModuleText::addHeader() {
+  const Module& module = encoders_.module;
+  const auto addQuoted = [&](std::string_view key, StringRef value) {
+    FragmentBuilder line;
+    appendQuoted(line.text(key), value);
+    add(line);
+  };
+  if (const StringRef name = module.getModuleIdentifier(); !name.empty() && !name.contains('\n'))
+    add(FragmentBuilder().text("; ModuleID = '").text(name).text("'"));
+  if (!module.getSourceFileName().empty())
+    addQuoted("source_filename = ", module.getSourceFileName());
+  if (!module.getDataLayoutStr().empty())
+    addQuoted("target datalayout = ", module.getDataLayoutStr());
+  if (!targetTriple(module).empty())
+    addQuoted("target triple = ", targetTriple(module));
+  std::string_view start = "\nmodule asm ";
+  for (StringRef rest = module.getModuleInlineAsm(); !rest.empty(); start = "module asm ") {
+    StringRef line;
+    std::tie(line, rest) = rest.split('\n');
+    addQuoted(start, line);
+  }
+}
+
+void ModuleText::addMembers(ArrayRef<Member> members) {
+  for (const Member& member : members) {
+    // The blank line before a function is part of its line, so that it comes and goes with it.
+    const bool isFunction = member.kind == Value::FunctionVal;
+    if (!isFunction && (&member == members.begin() || (&member)[-1].kind != member.kind))
+      add(FragmentBuilder());
+    FragmentId& line = embedding_[static_cast<uint32_t>(member.unit)];
+    if (line == FragmentId::None)
+      line = encoders_.fragments.stream().defineFragment(
+          FragmentBuilder().text(isFunction ? "\n" : "").embed(member.unit).body());
+    lines_.push_back(line);
+  }
+}
+
+void ModuleText::addNamedMetadata() {
+  if (!encoders_.module.named_metadata_empty())
+    add(FragmentBuilder());
+  for (const NamedMDNode& list : encoders_.module.named_metadata()) {
+    FragmentBuilder line;
+    appendMetadataName(line.text("!"), list.getName());
+    line.text(" = !{");
+    for (unsigned i = 0; i < list.getNumOperands(); ++i)
+      encoders_.metadata.append(line.text(i == 0 ? "" : ", "), list.getOperand(i));
+    add(line.text("}"));
+  }
+}
+
+} // namespace passtrace::llvm_probe

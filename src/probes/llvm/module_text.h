@@ -1,0 +1,34 @@
+#pragma once
+
+#include "probes/llvm/encoders.h"
+
+namespace passtrace::llvm_probe {
+
+/// A module's own lines: its header, its named metadata, and a line that embeds each global.
+class ModuleText {
+public:
+  struct Member {
+    UnitId unit{};
+    /// Its Value::getValueID: each kind of global has a section of its own.
+    unsigned kind = 0;
+  };
+
+  explicit ModuleText(Encoders& encoders) : encoders_(encoders) {}
+
+  /// Fills `edits`, and says whether the lines differ from the last ones.
+  bool update(llvm::ArrayRef<Member> members, format::EditWriter& edits);
+
+private:
+  void addHeader();
+  void addMembers(llvm::ArrayRef<Member> members);
+  void addNamedMetadata();
+  void add(const FragmentBuilder& line) { lines_.push_back(encoders_.fragments.intern(line)); }
+
+  Encoders& encoders_;
+  std::vector<FragmentId> lines_;
+  std::vector<FragmentId> previous_;
+  /// The line that embeds each unit.
+  llvm::DenseMap<uint32_t, FragmentId> embedding_;
+};
+
+} // namespace passtrace::llvm_probe

@@ -1,0 +1,56 @@
+// The ways into the probe: as a pass plugin, and from the hooks that `passtrace record` preloads.
+
+#include "probes/llvm/attach.h"
+#include "probes/llvm/phases.h"
+#include "probes/llvm/versions.h"
+
+#include <llvm/LTO/LTO.h>
+#include <llvm/Passes/PassBuilder.h>
+
+#include <dlfcn.h>
+
+namespace passtrace::llvm_probe {
+namespace {
+
+void attachToBuilder(llvm::PassBuilder& builder) {
+  if (llvm::PassInstrumentationCallbacks* callbacks = builder.getPassInstrumentationCallbacks())
+    attach(*callbacks);
+}
+
+/// LTO keeps its configuration private. An explicit instantiation may name a private member.
+llvm::lto::Config& configOf(llvm::lto::LTO& lto);
+template <llvm::lto::Config llvm::lto::LTO::* Member> struct ConfigAccess {
+  friend llvm::lto::Config& configOf(llvm::lto::LTO& lto) { return lto.*Member; }
+};
+template struct ConfigAccess<&llvm::lto::LTO::Conf>;
+
+} // namespace
+
+extern "C" void passtraceAttachToPassBuilder(llvm::PassBuilder* builder) {
+  attachToBuilder(*builder);
+}
+
+extern "C" void passtraceAttachToCodeGen(void* /*registry*/) {
+  attachToCodeGen();
+}
+
+/// Has LTO load this library as a plugin for each module.
+extern "C" void passtraceAttachToLto(llvm::lto::LTO* lto) {
+  recorder::Thread* thread = recorder::currentThread();
+  Dl_info self{};
+  if (thread == nullptr || dladdr(reinterpret_cast<void*>(&attachToBuilder), &self) == 0)
+    return;
+  const recorder::Hook hook(*thread);
+  enterLinker(hook);
+  attachToCodeGen();
+  std::vector<std::string>& plugins = configOf(*lto).PassPlugins;
+  if (!llvm::is_contained(plugins, self.dli_fname))
+    plugins.emplace_back(self.dli_fname);
+}
+
+} // namespace passtrace::llvm_probe
+
+extern "C" llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "passtrace", LLVM_VERSION_STRING,
+          passtrace::llvm_probe::attachToBuilder};
+}

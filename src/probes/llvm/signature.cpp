@@ -1,0 +1,262 @@
+#include "probes/llvm/signature.h"
+
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Instructions.h>
+
+#include <cstring>
+
+namespace passtrace::llvm_probe {
+namespace {
+
+using namespace llvm;
+using Attachments = SmallVector<std::pair<unsigned, MDNode*>, 8>;
+
+/// The first word of a Value holds its opcode, flags, alignment, predicate, ordering, calling
+/// convention, operand count, and whether it has a name or metadata.
+uint64_t firstWord(const Instruction& instruction) {
+  static_assert(sizeof(Value) == 3 * sizeof(void*), "Value's layout has changed");
+  constexpr uint64_t hasValueHandle = uint64_t{1} << 8;
+  constexpr uint64_t isUsedByMetadata = uint64_t{1} << (32 + 27);
+  uint64_t word = 0;
+  std::memcpy(&word, static_cast<const void*>(static_cast<const Value*>(&instruction)),
+              sizeof(word));
+  return word & ~(hasValueHandle | isUsedByMetadata);
+}
+
+void addWrapped(Hasher& hash, const Metadata* metadata) {
+  if (const auto* value = dyn_cast_or_null<ValueAsMetadata>(metadata)) {
+    hash.add(value->getValue());
+  } else if (const auto* list = dyn_cast_or_null<DIArgList>(metadata)) {
+    for (const ValueAsMetadata* argument : list->getArgs())
+      hash.add(argument->getValue(), 1);
+    hash.add(list->getArgs().size(), 2);
+  } else {
+    hash.add(metadata);
+  }
+}
+
+template <typename Range> void addAll(Hasher& hash, const Range& items) {
+  for (const auto item : items)
+    hash.add(item);
+}
+
+/// What an instruction holds outside its first word and its operands, and puts in its pattern.
+[[gnu::always_inline]] inline void addDetails(Hasher& hash, const Instruction& instruction) {
+  switch (instruction.getOpcode()) {
+  case Instruction::Call:
+  case Instruction::Invoke:
+  case Instruction::CallBr: {
+    const auto& call = cast<CallBase>(instruction);
+    hash.add(call.getAttributes().getRawPointer(), call.getFunctionType());
+    if (call.hasOperandBundles()) [[unlikely]]
+      for (const CallBase::BundleOpInfo& bundle : call.bundle_op_infos())
+        hash.add(bundle.Tag, uint64_t{bundle.Begin} << 32 | bundle.End);
+    break;
+  }
+  case Instruction::GetElementPtr:
+    hash.add(cast<GetElementPtrInst>(instruction).getSourceElementType());
+    break;
+  case Instruction::Alloca: hash.add(cast<AllocaInst>(instruction).getAllocatedType()); break;
+  case Instruction::Load: hash.add(cast<LoadInst>(instruction).getSyncScopeID()); break;
+  case Instruction::Store: hash.add(cast<StoreInst>(instruction).getSyncScopeID()); break;
+  case Instruction::Fence:
+  case Instruction::AtomicCmpXchg:
+  case Instruction::AtomicRMW: hash.add(*getAtomicSyncScopeID(&instruction)); break;
+  case Instruction::ShuffleVector:
+    addAll(hash, cast<ShuffleVectorInst>(instruction).getShuffleMask());
+    break;
+  case Instruction::ExtractValue:
+    addAll(hash, cast<ExtractValueInst>(instruction).indices());
+    break;
+  case Instruction::InsertValue: addAll(hash, cast<InsertValueInst>(instruction).indices()); break;
+  default: break;
+  }
+}
+
+/// The values that an instruction prints but does not hold as plain operands.
+[[gnu::always_inline]] inline void addHiddenOperands(Hasher& hash, const Instruction& instruction) {
+  switch (instruction.getOpcode()) {
+  case Instruction::PHI: addAll(hash, cast<PHINode>(instruction).blocks()); break;
+  case Instruction::Switch:
+    for (const auto& arm : cast<SwitchInst>(instruction).cases())
+      hash.add(arm.getCaseValue());
+    break;
+  case Instruction::Call: {
+    const auto& call = cast<CallInst>(instruction);
+    for (const Type* type : call.getFunctionType()->params())
+      if (type->isMetadataTy()) [[unlikely]] {
+        for (const Value* argument : call.args())
+          if (const auto* wrapper = dyn_cast_or_null<MetadataAsValue>(argument))
+            addWrapped(hash, wrapper->getMetadata());
+        break;
+      }
+    break;
+  }
+  default: break;
+  }
+}
+
+[[gnu::always_inline]] inline uint64_t signatureOf(const Instruction& instruction) {
+  Hasher hash;
+  hash.add(firstWord(instruction), instruction.getType());
+  const Use* operand = instruction.op_begin();
+  const Use* end = instruction.op_end();
+  for (; end - operand >= 2; operand += 2)
+    hash.add(operand[0].get(), operand[1].get());
+  hash.add(operand != end ? operand->get() : nullptr, instruction.getDebugLoc().getAsMDNode());
+  addDetails(hash, instruction);
+  addHiddenOperands(hash, instruction);
+  if (instruction.hasMetadataOtherThanDebugLoc()) {
+    Attachments attachments;
+    instruction.getAllMetadataOtherThanDebugLoc(attachments);
+    for (const auto& [kind, node] : attachments)
+      hash.add(node, kind);
+  }
+  if (instruction.hasName())
+    hash.addText(instruction.getName());
+  return hash.value();
+}
+
+uint64_t signatureOf(const DbgRecord& record) {
+  Hasher hash;
+  // The copy that getDebugLoc returns would register itself with the node's tracker.
+  struct Access : DbgRecord {
+    static const DebugLoc& locationOf(const DbgRecord& of) { return of.*&Access::DbgLoc; }
+  };
+  const MDNode* location = Access::locationOf(record).getAsMDNode();
+  if (const auto* label = dyn_cast<DbgLabelRecord>(&record))
+    return hash.add(label->getRawLabel(), location).value();
+  const auto& variable = cast<DbgVariableRecord>(record);
+  hash.add(variable.getRawVariable(), location)
+      .add(variable.getRawExpression(), variable.getType());
+  addWrapped(hash, variable.getRawLocation());
+  if (variable.isDbgAssign()) {
+    hash.add(variable.getRawAssignID(), variable.getRawAddressExpression());
+    addWrapped(hash, variable.getRawAddress());
+  }
+  return hash.value();
+}
+
+uint64_t signatureOf(const BasicBlock& block, bool isEntry) {
+  Hasher hash;
+  hash.add(isEntry);
+  // The comment lists predecessors in the order of the block's uses.
+  for (const User* user : block.users())
+    if (const auto* branch = dyn_cast<Instruction>(user))
+      hash.add(branch->getParent(), 1);
+  if (block.hasName())
+    hash.addText(block.getName());
+  return hash.value();
+}
+
+void addObject(Hasher& hash, const GlobalObject& object) {
+  if (object.hasSection())
+    hash.addText(object.getSection());
+  if (const Comdat* comdat = object.getComdat())
+    hash.add(comdat->getSelectionKind(), 1).addText(comdat->getName());
+  Attachments attachments;
+  object.getAllMetadata(attachments);
+  for (const auto& [kind, node] : attachments)
+    hash.add(node, kind);
+}
+
+void addFunction(Hasher& hash, const Function& function) {
+  hash.add(function.getAttributes().getRawPointer(), function.getCallingConv())
+      .add(encode(function.getAlign()), function.isDeclaration())
+      .add(function.hasPersonalityFn() | function.hasPrefixData() << 1 |
+           function.hasPrologueData() << 2);
+  if (function.hasGC())
+    hash.addText(function.getGC());
+}
+
+void addVariable(Hasher& hash, const GlobalVariable& variable) {
+  const std::optional<CodeModel::Model> model = variable.getCodeModel();
+  hash.add(variable.isConstant() | variable.isExternallyInitialized() << 1,
+           encode(variable.getAlign()))
+      .add(model ? *model + 1 : 0, variable.getAttributes().begin());
+  if (variable.hasSanitizerMetadata()) {
+    const GlobalValue::SanitizerMetadata& marks = variable.getSanitizerMetadata();
+    hash.add(marks.NoAddress | marks.NoHWAddress << 1 | marks.Memtag << 2 | marks.IsDynInit << 3);
+  }
+}
+
+} // namespace
+
+uint64_t headerSignature(const GlobalValue& global) {
+  Hasher hash;
+  hash.add(global.getType(), global.getValueType())
+      .add(global.getLinkage() | global.getVisibility() << 8 | global.getDLLStorageClass() << 12 |
+               global.getThreadLocalMode() << 16 | static_cast<int>(global.getUnnamedAddr()) << 20,
+           global.isDSOLocal() | global.isMaterializable() << 1)
+      .addText(global.getName());
+  if (global.hasPartition())
+    hash.addText(global.getPartition());
+  for (const Value* operand : global.operand_values())
+    hash.add(operand);
+  if (const auto* object = dyn_cast<GlobalObject>(&global))
+    addObject(hash, *object);
+  if (const auto* function = dyn_cast<Function>(&global))
+    addFunction(hash, *function);
+  else if (const auto* variable = dyn_cast<GlobalVariable>(&global))
+    addVariable(hash, *variable);
+  return hash.value();
+}
+
+uint64_t shapeKey(const Instruction& instruction) {
+  Hasher hash;
+  hash.add(firstWord(instruction), instruction.getType());
+  for (const Value* operand : instruction.operand_values())
+    hash.add(operand != nullptr ? operand->getType() : nullptr);
+  addDetails(hash, instruction);
+  if (const auto* alloca = dyn_cast<AllocaInst>(&instruction))
+    hash.add(alloca->getArraySize() != nullptr && alloca->isArrayAllocation());
+  else if (const auto* call = dyn_cast<CallInst>(&instruction); call && call->isMustTailCall())
+    hash.add(call->getFunction()->isVarArg());
+  return hash.value();
+}
+
+ArrayRef<Sighting> Sightings::take(const GlobalValue& global, ArrayRef<Sighting> previous) {
+  // Locals, so that the compiler need not reload them after each store.
+  Sighting* next = buffer_.data();
+  Sighting* end = next + buffer_.size();
+  const Sighting* ahead = previous.begin() + std::min<size_t>(8, previous.size());
+  const auto add = [&](const void* object, LineKind kind, uint64_t signature) {
+    if (next == end) [[unlikely]] {
+      const size_t used = buffer_.size();
+      buffer_.resize(2 * used + 1024);
+      next = buffer_.data() + used;
+      end = buffer_.data() + buffer_.size();
+    }
+    *next++ = {object, kind, signature};
+    if (ahead != previous.end()) {
+      // An instruction's operands lie just before it.
+      const char* line = static_cast<const char*>(ahead++->object());
+      __builtin_prefetch(line - 64);
+      __builtin_prefetch(line);
+      __builtin_prefetch(line + 64);
+    }
+  };
+
+  add(&global, LineKind::Header, headerSignature(global));
+  const auto* function = dyn_cast<Function>(&global);
+  if (function == nullptr || function->isDeclaration())
+    return {buffer_.data(), next};
+  for (const Argument& argument : function->args())
+    add(&argument, LineKind::Argument,
+        Hasher()
+            .add(argument.getType())
+            .addText(argument.hasName() ? argument.getName() : "")
+            .value());
+  for (const BasicBlock& block : *function) {
+    add(&block, LineKind::Label, signatureOf(block, &block == &function->front()));
+    for (const Instruction& instruction : block) {
+      if (instruction.DebugMarker != nullptr)
+        for (const DbgRecord& record : instruction.DebugMarker->StoredDbgRecords)
+          add(&record, LineKind::DebugRecord, signatureOf(record));
+      add(&instruction, LineKind::Instruction, signatureOf(instruction));
+    }
+  }
+  return {buffer_.data(), next};
+}
+
+} // namespace passtrace::llvm_probe

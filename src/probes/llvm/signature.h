@@ -1,0 +1,50 @@
+#pragma once
+
+// A signature changes whenever the text of its line could. It hashes pointers, not what they point
+// to, so it is cheap; the trackers notice when an address is used again for something else.
+
+#include "probes/llvm/hasher.h"
+
+#include <llvm/IR/Module.h>
+
+#include <vector>
+
+namespace passtrace::llvm_probe {
+
+enum class LineKind : uint8_t { Header, Argument, Label, Instruction, DebugRecord };
+
+/// One line of a function or global, as it is now.
+class Sighting {
+public:
+  Sighting() = default;
+  Sighting(const void* object, LineKind kind, uint64_t signature)
+      : key_(reinterpret_cast<uintptr_t>(object) | static_cast<uintptr_t>(kind)),
+        signature_(signature) {}
+
+  const void* object() const { return reinterpret_cast<const void*>(key_ & ~kindMask); }
+  LineKind kind() const { return static_cast<LineKind>(key_ & kindMask); }
+  template <typename T> const T& as() const { return *static_cast<const T*>(object()); }
+  bool operator==(const Sighting&) const = default;
+
+private:
+  static constexpr uintptr_t kindMask = 7;
+  uintptr_t key_;
+  uint64_t signature_;
+};
+
+/// A list of sightings that is filled again and again without being cleared.
+class Sightings {
+public:
+  /// Looks at every line of `global`. `previous` only tells which memory to fetch ahead.
+  llvm::ArrayRef<Sighting> take(const llvm::GlobalValue& global, llvm::ArrayRef<Sighting> previous);
+
+private:
+  std::vector<Sighting> buffer_;
+};
+
+uint64_t headerSignature(const llvm::GlobalValue& global);
+
+/// Equal for instructions whose text differs only in operands, name and attached nodes.
+uint64_t shapeKey(const llvm::Instruction& instruction);
+
+} // namespace passtrace::llvm_probe
