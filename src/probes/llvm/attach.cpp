@@ -24,8 +24,7 @@ using recorder::Hook;
 bool isContainer(StringRef name) {
   const StringRef bare = name.take_until([](char letter) { return letter == '<'; });
   return bare.ends_with("PassManager") || bare.ends_with("PassAdaptor") ||
-         bare.ends_with("RepeatedPass") || bare == "ModuleInlinerWrapperPass" ||
-         bare == "CoroConditionalWrapper";
+         bare.ends_with("RepeatedPass") || bare == "ModuleInlinerWrapperPass";
 }
 
 /// The callbacks that have hooks, so that a plugin and `passtrace record` do not both add them.

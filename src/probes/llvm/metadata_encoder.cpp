@@ -12,10 +12,12 @@ using format::Section;
 
 namespace {
 
+/// A constant whose text may change: it can name a global or a struct type.
 const Constant* symbolIn(const Metadata* operand) {
   const auto* wrapper = dyn_cast_or_null<ConstantAsMetadata>(operand);
-  return wrapper != nullptr && !isa<ConstantData>(wrapper->getValue()) ? wrapper->getValue()
-                                                                       : nullptr;
+  return wrapper != nullptr && !isa<ConstantInt, ConstantFP>(wrapper->getValue())
+             ? wrapper->getValue()
+             : nullptr;
 }
 
 /// Without a module, the printer has no numbers, and writes the address of each node instead.
@@ -109,7 +111,12 @@ uint64_t MetadataEncoder::signatureOf(const MDNode& node) {
   const bool mayHoldSymbols = !isa<DIScope>(node);
   for (const MDOperand& operand : node.operands()) {
     const Constant* symbol = mayHoldSymbols ? symbolIn(operand) : nullptr;
-    hash.add(operand.get(), symbol != nullptr ? constants_.fragmentOf(*symbol) : FragmentId::None);
+    hash.add(operand.get());
+    if (symbol != nullptr) {
+      FragmentBuilder text;
+      append(text, operand);
+      hash.addText(text.body());
+    }
   }
   return hash.value();
 }

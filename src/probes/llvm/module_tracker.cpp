@@ -225,7 +225,7 @@ void ModuleTracker::distrustAll() {
   }
 }
 
-void ModuleTracker::finishCapture(bool moduleTextInDoubt) {
+void ModuleTracker::captureQueued() {
   std::vector<const GlobalValue*>& named = workspace_.lines.namedGlobals();
   for (size_t next = 0; listInDoubt_ || next < queue_.size() || !named.empty();) {
     if (listInDoubt_) {
@@ -244,16 +244,17 @@ void ModuleTracker::finishCapture(bool moduleTextInDoubt) {
     }
   }
   queue_.clear();
-  if (!moduleTextInDoubt && !listChanged_)
-    return;
+}
+
+void ModuleTracker::captureModuleText(bool metadataChanged) {
   std::vector<ModuleText::Member> members;
   members.reserve(order_.size());
   for (const GlobalUnit* unit : order_)
     members.push_back({unit->id, unit->global()->getValueID()});
-  if (text_.update(members, workspace_.edits) || metadataChanged_)
+  if (text_.update(members, workspace_.edits) || metadataChanged)
     write({id_, ChangeKind::Changed, ++version_, static_cast<uint32_t>(members.size())},
           workspace_.edits.finish());
-  listChanged_ = metadataChanged_ = false;
+  listChanged_ = false;
 }
 
 bool ModuleTracker::capture(ArrayRef<GlobalUnit*> units, Blame blame) {
@@ -264,11 +265,14 @@ bool ModuleTracker::capture(ArrayRef<GlobalUnit*> units, Blame blame) {
   listInDoubt_ |= outlineChanged;
   for (GlobalUnit* unit : units)
     enqueue(*unit);
-  finishCapture(outlineChanged);
+  captureQueued();
   if (versionCount_ != before && encoders_.types.hasNumberedStructs() &&
       encoders_.types.refresh()) {
     distrustAll();
-    finishCapture(false);
+    captureQueued();
+    captureModuleText(encoders_.metadata.refresh());
+  } else if (outlineChanged || listChanged_) {
+    captureModuleText(false);
   }
   fresh_ = units.size() == 1 ? units[0] : nullptr;
   return versionCount_ != before;
@@ -287,8 +291,9 @@ bool ModuleTracker::captureAll(Blame blame, bool inPlaceEditsLikely) {
   encoders_.constants.verify();
   if (encoders_.types.refresh())
     distrustAll();
-  metadataChanged_ = inPlaceEditsLikely && encoders_.metadata.refresh();
-  finishCapture(true);
+  captureQueued();
+  captureModuleText((inPlaceEditsLikely || versionCount_ != before) &&
+                    encoders_.metadata.refresh());
   return versionCount_ != before;
 }
 

@@ -96,7 +96,8 @@ private:
   void numberUnnamed();
   void checkName(GlobalUnit& unit);
   void captureUnit(GlobalUnit& unit);
-  void finishCapture(bool moduleTextInDoubt);
+  void captureQueued();
+  void captureModuleText(bool metadataChanged);
   void distrustAll();
   void write(format::ChangeRecord change, std::string_view edits);
 
@@ -115,7 +116,6 @@ private:
   Outline outline_;
   bool listInDoubt_ = true;
   bool listChanged_ = false;
-  bool metadataChanged_ = false;
   bool diedOutsideSteps_ = false;
   const GlobalUnit* fresh_ = nullptr;
   Blame blame_ = Blame::Nobody;

@@ -3,8 +3,6 @@
 #include "probes/llvm/versions.h"
 #include "recorder/heap.h"
 
-#include <llvm-c/Core.h>
-
 #include <map>
 #include <mutex>
 
@@ -64,13 +62,7 @@ StringRef deviceOf(const Module& module) {
 
 void describeProcess(const Module& module, format::Stream& stream) {
   namespace property = format::property;
-  unsigned major = 0;
-  unsigned minor = 0;
-  unsigned patch = 0;
-  LLVMGetVersion(&major, &minor, &patch);
-  const std::string version =
-      "LLVM " + std::to_string(major) + "." + std::to_string(minor) + "." + std::to_string(patch);
-  stream.write(format::PropertyRecord{property::compiler, version});
+  stream.write(format::PropertyRecord{property::compiler, "LLVM " + hostVersion().getAsString()});
   stream.write(format::PropertyRecord{property::file, module.getModuleIdentifier()});
   if (!targetTriple(module).empty())
     stream.write(format::PropertyRecord{property::target, targetTriple(module)});

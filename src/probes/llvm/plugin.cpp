@@ -12,7 +12,25 @@
 namespace passtrace::llvm_probe {
 namespace {
 
+/// LLVM keeps its layouts only within a minor version: a snapshot such as 22.0 is not 22.1.
+bool fitsHost() {
+  static const bool fits = [] {
+    const llvm::VersionTuple host = hostVersion();
+    if (host.getMajor() == LLVM_VERSION_MAJOR && host.getMinor() == unsigned{LLVM_VERSION_MINOR})
+      return true;
+    if (recorder::Thread* thread = recorder::currentThread())
+      recorder::Hook(*thread).stream().write(format::CaveatRecord{
+          "probe_not_loaded", "the probe was built for LLVM " LLVM_VERSION_STRING
+                              ", and this compiler has LLVM " +
+                                  host.getAsString()});
+    return false;
+  }();
+  return fits;
+}
+
 void attachToBuilder(llvm::PassBuilder& builder) {
+  if (!fitsHost())
+    return;
   if (llvm::PassInstrumentationCallbacks* callbacks = builder.getPassInstrumentationCallbacks())
     attach(*callbacks);
 }
@@ -31,14 +49,16 @@ extern "C" void passtraceAttachToPassBuilder(llvm::PassBuilder* builder) {
 }
 
 extern "C" void passtraceAttachToCodeGen(void* /*registry*/) {
-  attachToCodeGen();
+  if (fitsHost())
+    attachToCodeGen();
 }
 
 /// Has LTO load this library as a plugin for each module.
 extern "C" void passtraceAttachToLto(llvm::lto::LTO* lto) {
   recorder::Thread* thread = recorder::currentThread();
   Dl_info self{};
-  if (thread == nullptr || dladdr(reinterpret_cast<void*>(&attachToBuilder), &self) == 0)
+  if (thread == nullptr || !fitsHost() ||
+      dladdr(reinterpret_cast<void*>(&attachToBuilder), &self) == 0)
     return;
   const recorder::Hook hook(*thread);
   enterLinker(hook);

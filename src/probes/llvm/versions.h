@@ -7,6 +7,10 @@
 #include <llvm/IR/DebugProgramInstruction.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/VersionTuple.h>
+
+#include <array>
+#include <dlfcn.h>
 
 static_assert(LLVM_VERSION_MAJOR >= 19 && LLVM_VERSION_MAJOR <= 22,
               "the probe mirrors LLVM's printer, and is checked against majors 19 to 22");
@@ -23,6 +27,15 @@ namespace passtrace::llvm_probe {
 constexpr bool recordsBackEnd = LLVM_VERSION_MAJOR >= 22;
 constexpr bool printsUnknownIntrinsicComment = LLVM_VERSION_MAJOR >= 22;
 constexpr bool printsIFuncMetadata = LLVM_VERSION_MAJOR >= 22;
+
+/// The LLVM that we run in. A statically linked host may not say, and is then taken to be ours.
+inline llvm::VersionTuple hostVersion() {
+  std::array<unsigned, 3> parts{LLVM_VERSION_MAJOR, LLVM_VERSION_MINOR, LLVM_VERSION_PATCH};
+  using GetVersion = void(unsigned*, unsigned*, unsigned*);
+  if (auto* get = reinterpret_cast<GetVersion*>(dlsym(RTLD_DEFAULT, "LLVMGetVersion")))
+    get(&parts[0], &parts[1], &parts[2]);
+  return llvm::VersionTuple(parts[0], parts[1], parts[2]);
+}
 
 inline const std::string& targetTriple(const llvm::Module& module) {
 #if LLVM_VERSION_MAJOR >= 21

@@ -88,7 +88,8 @@ def main(recording, log):
     )
     texts = recorded_texts(recording, whole_modules)
     rows = map(json.loads, passtrace("steps", recording, "--json").splitlines())
-    steps = (row for row in rows if not row["container"] and not row["skipped"])
+    passes = [row for row in rows if not row["container"] and not row["skipped"]]
+    steps = iter(sorted(passes, key=lambda row: row["start_ns"] + row["duration_ns"]))
 
     compared = 0
     for banner, text in dumps:

@@ -23,7 +23,7 @@ $own = comdat any
 declare !note !0 i32 @personality(...)
 declare x86_stdcallcc zeroext i8 @callee(ptr byval(%0) align 8, i32 signext)
 declare cc 250 void @numbered()
-declare target("odd.type", %"odd name", 3) @opaque()
+declare target("odd.type", i8, 3) @opaque()
 declare token @llvm.experimental.gc.statepoint.p0(i64, i32, ptr, i32, i32, ...)
 declare ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token, i32, i32)
 declare double @llvm.experimental.constrained.fadd.f64(double, double, metadata, metadata)
@@ -38,7 +38,7 @@ define linkonce_odr void @own(ptr %p, <vscale x 4 x i32> %v, i128 %"wide one") c
   %slot = alloca inalloca %0, i64 2, align 16
   %0 = call x86_stdcallcc zeroext i8 @callee(ptr byval(%0) align 8 %slot, i32 signext -1) #1 [ "deopt"(i32 1, ptr @1), "odd tag"() ]
   call cc 250 void @numbered()
-  %t = notail call target("odd.type", %"odd name", 3) @opaque()
+  %t = notail call target("odd.type", i8, 3) @opaque()
   %splat = shufflevector <vscale x 4 x i32> %v, <vscale x 4 x i32> poison, <vscale x 4 x i32> zeroinitializer
   store <vscale x 4 x i32> %splat, ptr %p, !nontemporal !2, !odd\20kind !1
   %old = atomicrmw volatile fmax ptr %p, half 0xH3C00 syncscope("odd scope") monotonic
