@@ -57,7 +57,7 @@ void addOption(CLI::App& app, const Option& option) {
   if (std::holds_alternative<std::vector<std::string>*>(option.target)) {
     added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     if (!option.names.starts_with('-'))
-      added->expected(1, -1);
+      added->expected(1, -1)->allow_extra_args();
   }
   if (!option.choices.empty())
     added->check(CLI::IsMember(option.choices));
