@@ -74,7 +74,8 @@ class Collector {
 public:
   Collector(const Decisions& decisions, const DecisionQuery& query, const Achievements& atLinkTime)
       : decisions_(decisions), process_(decisions.process()), query_(query),
-        atLinkTime_(atLinkTime), paths_(process_) {}
+        atLinkTime_(atLinkTime), source_(std::filesystem::path(query.source).lexically_normal()),
+        paths_(process_) {}
 
   Findings collect() && {
     achievements_.add(decisions_, paths_);
@@ -105,7 +106,7 @@ public:
 
 private:
   bool keepsRewritesApart() const {
-    return query_.onlyLocated || query_.line || query_.grouping == DecisionGrouping::Step ||
+    return !query_.source.empty() || query_.grouping == DecisionGrouping::Step ||
            query_.grouping == DecisionGrouping::File || !query_.files.selectsAll();
   }
 
@@ -142,13 +143,19 @@ private:
     return wanted < process_.steps.size() && process_.isWithin(step, wanted);
   }
 
-  bool selects(std::string_view kind, const Decision& decision) {
+  bool selectsPlace(const Decision& decision) {
     const uint32_t line = decision.location.line;
+    const std::string_view file = fileOf(decision);
+    if (!source_.empty() && (line == 0 || (file != source_ && !file.ends_with("/" + source_))))
+      return false;
+    return query_.line.value_or(line) == line &&
+           (query_.files.matches(file) || query_.files.matches(file.substr(file.rfind('/') + 1)));
+  }
+
+  bool selects(std::string_view kind, const Decision& decision) {
     return query_.kinds.matches(kind) && query_.names.matches(decision.name) &&
-           (line != 0 || !query_.onlyLocated) && query_.line.value_or(line) == line &&
            selectsStep(decision.step) && selectsPass(decision) && selectsUnit(decision.symbol) &&
-           (query_.files.selectsAll() || query_.files.matches(fileOf(decision)) ||
-            query_.files.matches(std::filesystem::path(fileOf(decision)).filename().native()));
+           selectsPlace(decision);
   }
 
   DecisionRow rowOf(const Decision& decision) {
@@ -242,6 +249,7 @@ private:
   const Process& process_;
   const DecisionQuery& query_;
   const Achievements& atLinkTime_;
+  std::string source_;
   SourcePaths paths_;
   Achievements achievements_;
   std::unordered_map<std::string_view, bool> selectedSymbols_;

@@ -28,11 +28,11 @@ struct DecisionQuery {
   NameFilter passes;
   NameFilter units;
   NameFilter files;
+  /// Only decisions on a line of the file whose path ends with these components.
+  std::string source;
   std::optional<uint32_t> line;
   /// This step and those nested in it.
   std::optional<StepId> step;
-  /// Leave out decisions with no source line, and keep a pattern's rewrites apart by location.
-  bool onlyLocated = false;
 };
 
 struct DecisionReport {

@@ -57,6 +57,8 @@ constexpr std::string_view expression = "Expression";
 constexpr std::string_view original = "Original";
 } // namespace argument_key
 
+constexpr std::string_view failedProofName = "can_prove";
+
 struct DecisionRecord {
   using Kind = RecordKind<Lane::Decisions, 2>;
   DecisionKind kind{};
@@ -100,10 +102,16 @@ struct FactRecord {
 
 namespace fact {
 constexpr std::string_view generator = "generator";
+constexpr std::string_view function = "function";
 constexpr std::string_view autoscheduler = "autoscheduler";
 constexpr std::string_view target = "target";
 constexpr std::string_view generatorArguments = "generator_args";
 } // namespace fact
+
+namespace property {
+/// "1" where Halide's proofs were recorded, so that finding none means that there were none.
+constexpr std::string_view decisions = "decisions";
+} // namespace property
 
 namespace counter {
 /// Nanoseconds, as Halide itself measured them for a pipeline.
