@@ -53,6 +53,10 @@ void addRecordingVariables(Invocation& invocation, const LibraryPaths& libraries
   if (userAudit == nullptr || !contains(userAudit, audit))
     variables["LD_AUDIT"] = audit + (userAudit ? ":" + std::string(userAudit) : "");
   variables[environment::preload] = libraries.preload();
+  if (const fs::path adapter =
+          fs::path(libraries.preload()).replace_filename("libpasstrace-halide.so");
+      fs::exists(adapter))
+    variables[environment::halidePreload] = libraries.preload() + ":" + adapter.string();
   variables[environment::llvmMajors] = majors;
   variables[environment::directory] = directory;
   variables[environment::runFile] = runFile;

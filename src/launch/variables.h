@@ -5,6 +5,8 @@ namespace passtrace::environment {
 
 /// The library to preload into compilers.
 constexpr const char* preload = "PASSTRACE_PRELOAD";
+/// The same, followed by the Halide adapter.
+constexpr const char* halidePreload = "PASSTRACE_HALIDE_PRELOAD";
 /// The LLVM majors that there are probes for, as ",19,22,".
 constexpr const char* llvmMajors = "PASSTRACE_LLVM_MAJORS";
 /// These are set only between a compiler's second exec and the start of the preloaded library:

@@ -79,6 +79,7 @@ bool isClang(const char* name) {
 
 struct Program {
   bool recordable = false;
+  bool usesHalide = false;
   /// A sanitizer's runtime, which insists on being loaded first.
   const char* sanitizer = nullptr;
 };
@@ -96,6 +97,8 @@ Program inspect(char** environment, const char* name) {
       program.recordable |= hasMajorIn(library, majors);
     else if (after(library, "librustc_driver") || after(library, "libpasstrace.so"))
       program.recordable = true;
+    else if (after(library, "libHalide"))
+      program.recordable = program.usesHalide = true;
     else if (after(library, "libasan") || after(library, "libtsan") || after(library, "liblsan") ||
              after(library, "libclang_rt.asan"))
       program.sanitizer = path;
@@ -169,8 +172,10 @@ void restartWithPreload(const Start& start, const char* library, const char* san
   if (library == nullptr || variable(environment, environment::started))
     return;
   const Program program = inspect(environment, name);
+  const char* withHalide = variable(environment, environment::halidePreload);
   if (program.recordable && systemCall(SYS_faccessat, AT_FDCWD, library, R_OK) == 0)
-    restartWithPreload(start, library, program.sanitizer);
+    restartWithPreload(start, program.usesHalide && withHalide ? withHalide : library,
+                       program.sanitizer);
   // A sanitizer makes assumptions about thread-local storage that do not hold under LD_AUDIT.
   if (program.sanitizer != nullptr && soleAudit(environment) != nullptr)
     restart(start, {"LD_AUDIT"}, {});
