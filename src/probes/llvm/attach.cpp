@@ -2,6 +2,7 @@
 
 #include "probes/llvm/attach.h"
 
+#include "probes/llvm/backend/boundaries.h"
 #include "probes/llvm/modules.h"
 #include "probes/llvm/phases.h"
 #include "probes/llvm/step_recorder.h"
@@ -105,32 +106,11 @@ private:
     return Scope::of(moduleOf(*function.getParent(), stream), function);
   }
 
-  Scope scopeOf(const Loop& loop, format::Stream& stream) {
-    const BasicBlock* header = loop.getHeader();
-    Scope scope = scopeOf(*header->getParent(), stream);
-    auto& loops = scope.functions[0]->loops;
-    UnitId& unit = loops[header];
-    if (unit == UnitId::None) {
-      // An unnamed header's number changes from pass to pass, so such loops are counted instead.
-      std::string name =
-          header->hasName() ? "%" + header->getName().str() : "#" + std::to_string(loops.size());
-      if (const DebugLoc start = loop.getStartLoc(); start && start.getLine() != 0)
-        name += " at line " + std::to_string(start.getLine());
-      unit = stream.defineUnit({.parent = scope.unit,
-                                .kind = "loop",
-                                .name = name,
-                                .level = Level::Llvm,
-                                .flags = format::UnitRecord::Part});
-    }
-    scope.unit = unit;
-    return scope;
-  }
-
   std::optional<Scope> scopeOf(const Any& ir, format::Stream& stream) {
     if (const auto* function = any_cast<const Function*>(&ir))
       return (*function)->getParent() ? std::optional(scopeOf(**function, stream)) : std::nullopt;
     if (const auto* loop = any_cast<const Loop*>(&ir))
-      return scopeOf(**loop, stream);
+      return Scope::of(moduleOf(*(*loop)->getHeader()->getModule(), stream), **loop, stream);
     if (const auto* module = any_cast<const Module*>(&ir))
       return Scope::of(moduleOf(**module, stream));
     if (const auto* component = any_cast<const LazyCallGraph::SCC*>(&ir)) {
@@ -189,6 +169,11 @@ void attach(PassInstrumentationCallbacks& callbacks) {
       true);
 }
 
-void attachToCodeGen() {}
+void attachToCodeGen() {
+  const recorder::OwnAllocations own;
+  if constexpr (recordsBackEnd)
+    if (recorder::settings().wanted())
+      watchCodeGenPipelines();
+}
 
 } // namespace passtrace::llvm_probe

@@ -113,8 +113,11 @@ ModuleTracker::Outline ModuleTracker::outline() const {
 void ModuleTracker::numberUnnamed() {
   unsigned next = 0;
   forEachGlobal(module(), [&](const GlobalValue& global) {
-    if (!global.hasName())
-      unnamedNumbers_[&global] = next++;
+    if (global.hasName())
+      return;
+    const auto [number, isNew] = unnamedNumbers_.try_emplace(&global, next);
+    unnamedRevision_ += isNew || number->second != next ? 1 : 0;
+    number->second = next++;
   });
 }
 

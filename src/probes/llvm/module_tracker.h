@@ -72,8 +72,8 @@ public:
   /// Whether this unit was the last to be captured, with no pass run since.
   bool isFresh(const GlobalUnit& unit) const { return fresh_ == &unit && queue_.empty(); }
   void notePassRan() { fresh_ = nullptr; }
-  /// Counts the versions written, so that those who depend on the IR can tell when it changed.
-  uint64_t versionCount() const { return versionCount_; }
+  /// Changes whenever an unnamed global gets a number that it did not have.
+  uint64_t unnamedRevision() const { return unnamedRevision_; }
 
   /// The units of call-graph cycles, by a hash of their members.
   llvm::DenseMap<uint64_t, UnitId> cycles;
@@ -120,6 +120,7 @@ private:
   const GlobalUnit* fresh_ = nullptr;
   Blame blame_ = Blame::Nobody;
   uint64_t versionCount_ = 0;
+  uint64_t unnamedRevision_ = 0;
 };
 
 } // namespace passtrace::llvm_probe

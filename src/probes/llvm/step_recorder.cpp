@@ -1,5 +1,6 @@
 #include "probes/llvm/step_recorder.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/DiagnosticHandler.h>
 
 namespace passtrace::llvm_probe {
@@ -40,6 +41,27 @@ Scope Scope::of(ModuleTracker& module, const Function& function) {
   GlobalUnit& unit = module.unitOf(function);
   module.followName(unit);
   return {&module, unit.id, {&unit}};
+}
+
+Scope Scope::of(ModuleTracker& module, const Loop& loop, format::Stream& stream) {
+  const BasicBlock* header = loop.getHeader();
+  Scope scope = of(module, *header->getParent());
+  auto& loops = scope.functions[0]->loops;
+  UnitId& unit = loops[header];
+  if (unit == UnitId::None) {
+    // An unnamed header's number changes from pass to pass, so such loops are counted instead.
+    std::string name =
+        header->hasName() ? "%" + header->getName().str() : "#" + std::to_string(loops.size());
+    if (const DebugLoc start = loop.getStartLoc(); start && start.getLine() != 0)
+      name += " at line " + std::to_string(start.getLine());
+    unit = stream.defineUnit({.parent = scope.unit,
+                              .kind = "loop",
+                              .name = name,
+                              .level = Level::Llvm,
+                              .flags = format::UnitRecord::Part});
+  }
+  scope.unit = unit;
+  return scope;
 }
 
 Scope Scope::of(ModuleTracker& module, ArrayRef<const Function*> functions,

@@ -3,6 +3,10 @@
 #include "probes/llvm/module_tracker.h"
 #include "recorder/thread.h"
 
+namespace llvm {
+class Loop;
+} // namespace llvm
+
 namespace passtrace::llvm_probe {
 
 /// What the recorder needs to know about a pass.
@@ -29,6 +33,7 @@ struct Scope {
 
   static Scope of(ModuleTracker& module) { return {&module, module.id()}; }
   static Scope of(ModuleTracker& module, const llvm::Function& function);
+  static Scope of(ModuleTracker& module, const llvm::Loop& loop, format::Stream& stream);
   /// A strongly connected part of the call graph.
   static Scope of(ModuleTracker& module, llvm::ArrayRef<const llvm::Function*> functions,
                   format::Stream& stream);

@@ -54,7 +54,7 @@ def canonical_function(text):
     # The log puts slot indexes before machine instructions while that analysis is alive.
     if text.startswith("# Machine code"):
         text = re.sub(r"^(\d+B)?\t", "", text, flags=re.M)
-    return [line for line in without_numbers(text).split("\n") if line]
+    return without_numbers(text).strip("\n").split("\n")
 
 
 def pass_of(banner):
