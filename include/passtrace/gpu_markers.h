@@ -52,10 +52,8 @@ PASSTRACE_GPU_DEVICE void __sqtt_named_marker_data(PASSTRACE_GPU_NAME name, unsi
 
 /* Without the empty assembly, LLVM would run the marker in a branch that no lane takes. */
 #define PASSTRACE_GPU_TRACE(word)                                                                  \
-  __builtin_amdgcn_sched_barrier(0);                                                               \
   __asm__ volatile("");                                                                            \
-  __builtin_amdgcn_s_ttracedata((int)(word));                                                      \
-  __builtin_amdgcn_sched_barrier(0)
+  __builtin_amdgcn_s_ttracedata((int)(word))
 
 PASSTRACE_GPU_MARKER sqtt_marker_enter(PASSTRACE_GPU_NAME name) {
   __sqtt_named_marker_enter(name);

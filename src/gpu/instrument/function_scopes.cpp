@@ -15,6 +15,12 @@ namespace {
 
 using namespace llvm;
 
+/// Not a kernel, and not one of the marker header's functions.
+bool isDeviceFunction(const Function& function) {
+  return !isKernel(function) && !isKernelBody(function.getName()) &&
+         !function.getName().contains("sqtt_marker_");
+}
+
 bool isFree(Instruction& instruction) {
   return isa<PHINode, AllocaInst, UnreachableInst>(instruction) ||
          instruction.isDebugOrPseudoInst() || instruction.isLifetimeStartOrEnd() ||
@@ -137,7 +143,7 @@ void addFunctionScopes(const FunctionSet& functions, FunctionThreshold threshold
   ScopeBalance balance;
   SmallVector<Function*> chosen;
   for (Function* function : functions)
-    if (!isKernel(*function) && !isKernelBody(function->getName()) &&
+    if (isDeviceFunction(*function) &&
         sizeOf(*function, threshold.isCost, origins) > threshold.size && balance.of(*function) == 0)
       chosen.push_back(function);
   for (Function* function : chosen)

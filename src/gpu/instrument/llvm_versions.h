@@ -25,6 +25,9 @@ inline std::string tripleOf(const llvm::Module& module) {
 }
 #endif
 
+/// Before LLVM 21, the scheduler can crash where a variable's location follows a `sched.barrier`.
+constexpr bool schedulingBarriersAllowDebugInfo = LLVM_VERSION_MAJOR >= 21;
+
 /// The tag that limits a fence to some address spaces was renamed. Each LLVM ignores the other.
 constexpr const char* fenceSpaceTags[] = {"amdgpu-as", "amdgpu-synchronize-as"};
 

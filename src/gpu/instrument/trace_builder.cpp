@@ -122,7 +122,8 @@ void TraceBuilder::fenceLds() {
 }
 
 void TraceBuilder::stopScheduling() {
-  CreateIntrinsic(getVoidTy(), Intrinsic::amdgcn_sched_barrier, {getInt32(0)});
+  if (schedulingBarriersAllowDebugInfo || !GetInsertBlock()->getParent()->getSubprogram())
+    CreateIntrinsic(getVoidTy(), Intrinsic::amdgcn_sched_barrier, {getInt32(0)});
 }
 
 Value* TraceBuilder::readRegister(RegisterField field) {

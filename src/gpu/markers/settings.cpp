@@ -66,18 +66,19 @@ private:
     });
   }
 
-  /// As in AMD's pass, a mask without `0x` is decimal.
-  void readMask(const char* variable, uint32_t& target) {
-    read(variable, "a mask of 32 bits that is not 0, such as 0x3, or -1 for all",
-         [&](std::string_view value) {
-           if (value == "-1")
-             target = Scope::any;
-           else if (value.starts_with("0x"))
-             target = parseNumber(value.substr(2), 16).value_or(0);
-           else
-             target = parseNumber(value).value_or(0);
-           return target != 0;
-         });
+  /// As in AMD's pass, a mask without `0x` is decimal. It must select one of the ids there are.
+  void readMask(const char* variable, uint32_t& target, unsigned idCount) {
+    const std::string expected =
+        fmt::format("a mask with one of the low {} bits set, such as 0x3, or -1 for all", idCount);
+    read(variable, expected, [&](std::string_view value) {
+      if (value == "-1")
+        target = Scope::any;
+      else if (value.starts_with("0x"))
+        target = parseNumber(value.substr(2), 16).value_or(0);
+      else
+        target = parseNumber(value).value_or(0);
+      return target << (32 - idCount) != 0;
+    });
   }
 
   void readFeatures() {
@@ -113,10 +114,10 @@ private:
 
   void readPlacement() {
     settings_.kernels = lookup_(variables::kernels).value;
-    readMask(variables::scopeWave, settings_.scope.waves);
-    readMask(variables::scopeSimd, settings_.scope.simds);
-    readMask(variables::scopeCu, settings_.scope.computeUnits);
-    readMask(variables::scopeWorkgroup, settings_.scope.workgroups);
+    readMask(variables::scopeWave, settings_.scope.waves, 32);
+    readMask(variables::scopeSimd, settings_.scope.simds, 4);
+    readMask(variables::scopeCu, settings_.scope.computeUnits, 16);
+    readMask(variables::scopeWorkgroup, settings_.scope.workgroups, 32);
     read(variables::ordering, "none, asm or fence", [&](std::string_view value) {
       if (isOneOf(value, {"none", "0", "off"}))
         settings_.ordering = Ordering::None;

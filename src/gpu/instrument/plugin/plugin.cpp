@@ -1,6 +1,7 @@
 #include "gpu/instrument/instrument.h"
 #include "gpu/instrument/llvm_versions.h"
 #include "gpu/instrument/plugin/resources.h"
+#include "gpu/instrument/target.h"
 #include "support/demangle.h"
 #include "support/text.h"
 
@@ -48,10 +49,11 @@ void printSummary(const Module& module, const Summary& summary) {
     say("warning: there is no debug info, so markers have no source lines; compile with -g");
 }
 
-void printResources(const ModuleResources& before, const ModuleResources& after) {
-  for (const auto& [kernel, resources] : after)
-    if (const auto old = before.find(kernel); old != before.end())
-      say("  " + demangle(kernel) + ": " + describeChange(old->second, resources));
+void printResources(const Module& module, ModuleResources before, ModuleResources after) {
+  for (const Function& function : module)
+    if (const std::string name = function.getName().str();
+        isKernel(function) && !function.isDeclaration())
+      say("  " + demangle(name) + ": " + describeChange(before[name], after[name]));
 }
 
 struct PreparePass : PassInfoMixin<PreparePass> {
@@ -99,8 +101,9 @@ struct InstrumentPass : PassInfoMixin<InstrumentPass> {
     if (!summary)
       return summary.takeError();
     printSummary(module, *summary);
-    if (summary->isInstrumented && !before.empty())
-      printResources(before, measureResources(module, codeLevel, SourceMarkers::Keep));
+    if (summary->isInstrumented && settings.reportResources)
+      printResources(module, std::move(before),
+                     measureResources(module, codeLevel, SourceMarkers::Keep));
     return Error::success();
   }
 };

@@ -8,13 +8,19 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Object/SymbolSize.h>
+#include <llvm/Support/Errno.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Target/TargetMachine.h>
+
+#include <csignal>
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 namespace passtrace::gpu {
 namespace {
@@ -76,10 +82,7 @@ void addCodeSizes(StringRef bytes, ModuleResources& resources) {
         kernel->second[codeBytesKey] = size;
 }
 
-} // namespace
-
-ModuleResources measureResources(const Module& module, CodeGenOptLevel level,
-                                 SourceMarkers markers) {
+ModuleResources measureCopy(const Module& module, CodeGenOptLevel level, SourceMarkers markers) {
   SmallString<0> bitcode, object;
   raw_svector_ostream stream(bitcode);
   WriteBitcodeToFile(module, stream, /*ShouldPreserveUseListOrder=*/true);
@@ -90,13 +93,60 @@ ModuleResources measureResources(const Module& module, CodeGenOptLevel level,
   auto copy = expectedToOptional(parseBitcodeFile({bitcode, "kernels"}, context));
   if (!copy)
     return {};
-  StripDebugInfo(**copy);
   if (markers == SourceMarkers::Remove)
     for (Function& function : **copy)
       removeSourceMarkers(function);
   if (!compile(**copy, level, object))
     return {};
   addCodeSizes(object, resources);
+  return resources;
+}
+
+/// Keeps a failure from running the compiler's handlers, which print and delete its output files.
+void leaveFailuresUnhandled() {
+  for (int number = 1; number < NSIG; ++number)
+    std::signal(number, SIG_DFL);
+  remove_fatal_error_handler();
+  install_fatal_error_handler([](void*, const char*, bool) { _exit(1); });
+  dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+}
+
+/// What `work` returns in a child process, or nothing if that dies.
+std::string runApart(function_ref<std::string()> work) {
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0)
+    return {};
+  const pid_t child = fork();
+  if (child == 0) {
+    leaveFailuresUnhandled();
+    raw_fd_ostream(ends[1], true) << work();
+    _exit(0);
+  }
+  close(ends[1]);
+  SmallString<0> answer;
+  consumeError(sys::fs::readNativeFileToEOF(ends[0], answer));
+  close(ends[0]);
+  if (child > 0)
+    sys::RetryAfterSignal(-1, waitpid, child, nullptr, 0);
+  return answer.str().str();
+}
+
+} // namespace
+
+ModuleResources measureResources(const Module& module, CodeGenOptLevel level,
+                                 SourceMarkers markers) {
+  const std::string answer = runApart([&] {
+    std::string fields;
+    for (const auto& [kernel, figures] : measureCopy(module, level, markers))
+      for (const auto& [key, figure] : figures)
+        for (const std::string& field : {kernel, key, std::to_string(figure)})
+          fields.append(field).push_back('\0');
+    return fields;
+  });
+  ModuleResources resources;
+  const std::vector<std::string_view> fields = split(answer, '\0');
+  for (size_t i = 0; i + 3 < fields.size(); i += 3)
+    resources[std::string(fields[i])][std::string(fields[i + 1])] = *parseUnsigned(fields[i + 2]);
   return resources;
 }
 

@@ -14,7 +14,8 @@ using ModuleResources = std::map<std::string, KernelResources>;
 
 enum class SourceMarkers { Keep, Remove };
 
-/// Compiles a copy of the module, in a context of its own. Empty if that fails.
+/// Compiles a copy of the module. That happens in another process, so that a failure in the back
+/// end costs only the figures, which are then empty.
 ModuleResources measureResources(const llvm::Module& module, llvm::CodeGenOptLevel level,
                                  SourceMarkers markers);
 

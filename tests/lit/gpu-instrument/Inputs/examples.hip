@@ -1,0 +1,3 @@
+#include "histogram.hip"
+#include "matmul.hip"
+#include "reduction.hip"
