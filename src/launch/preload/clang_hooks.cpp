@@ -4,6 +4,7 @@
 #include "recorder/heap.h"
 
 #include <dlfcn.h>
+#include <filesystem>
 
 #define EXECUTE_COMPILER_INVOCATION "_ZN5clang25ExecuteCompilerInvocationEPNS_16CompilerInstanceE"
 
@@ -16,10 +17,18 @@ namespace {
 
 using PassBuilderHook = void(void* builder);
 
+/// A clang that has LLVM linked in may lack the function that tells, but its file is `clang-N`.
+std::string clangMajor() {
+  if (const unsigned major = globalLlvmMajor())
+    return std::to_string(major);
+  std::error_code ignored;
+  const std::string name = std::filesystem::read_symlink("/proc/self/exe", ignored).filename();
+  return name.substr(name.rfind('-') + 1);
+}
+
 void* findInProbe(const char* kind, const char* symbol) {
   const recorder::OwnAllocations own;
-  const unsigned major = globalLlvmMajor();
-  return major != 0 ? probeFunction(kind + std::to_string(major), symbol) : nullptr;
+  return probeFunction(kind + clangMajor(), symbol);
 }
 
 void loadFrontendProbe(PassBuilderHook* hook) {

@@ -3,12 +3,12 @@
 #include "probes/clang/instantiation_names.h"
 #include "recorder/thread.h"
 
+#include <clang/Basic/Version.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/SemaConsumer.h>
 #include <clang/Sema/TemplateInstCallback.h>
-#include <llvm-c/Core.h>
 
 namespace passtrace::clang_probe {
 namespace {
@@ -185,10 +185,8 @@ void describeInput(const clang::CompilerInstance& compiler, llvm::StringRef file
 /// The probe reads clang's objects by their layout, which differs between a release and the
 /// snapshots and vendors' forks that come before it under the same major.
 bool fitsHost() {
-  unsigned major = 0;
-  unsigned minor = 0;
-  LLVMGetVersion(&major, &minor, nullptr);
-  if (major == LLVM_VERSION_MAJOR && minor == LLVM_VERSION_MINOR)
+  const llvm::StringRef release = llvm::StringRef(LLVM_VERSION_STRING).rsplit('.').first;
+  if (clang::getClangFullVersion().find("version " + release.str() + ".") != std::string::npos)
     return true;
   if (recorder::Thread* thread = recorder::currentThread())
     Hook(*thread).stream().write(format::CaveatRecord{
