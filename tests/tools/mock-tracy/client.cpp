@@ -9,6 +9,8 @@ using passtrace::tracy_link::Client;
 
 namespace {
 
+thread_local uint32_t depth;
+
 FILE* calls() {
   static FILE* const file = std::fopen("tracy.log", "a");
   return file;
@@ -58,17 +60,18 @@ Profiler& GetProfiler() {
 extern "C" {
 
 Client::Zone ___tracy_emit_zone_begin(const Client::Location* location, int32_t active) {
-  static uint32_t zones;
-  std::fprintf(calls(), "begin %u %s\n", ++zones, location->name);
-  return {zones, active};
+  // A zone's id is its depth on its thread.
+  std::fprintf(calls(), "begin %u %s\n", ++depth, location->name);
+  return {depth, active};
 }
 
 void ___tracy_emit_zone_text(Client::Zone zone, const char* text, size_t size) {
-  std::fprintf(calls(), "text %u %.*s\n", zone.id, static_cast<int>(size), text);
+  std::fprintf(calls(), "%s %u %.*s\n", zone.id == depth ? "text" : "misplaced", zone.id,
+               static_cast<int>(size), text);
 }
 
 void ___tracy_emit_zone_end(Client::Zone zone) {
-  std::fprintf(calls(), "end %u\n", zone.id);
+  std::fprintf(calls(), "%s %u\n", zone.id == depth-- ? "end" : "misplaced", zone.id);
 }
 
 void ___tracy_emit_frame_mark_start(const char* name) {

@@ -1,0 +1,5 @@
+int triangle(int count);
+
+int main(int count, char** arguments) {
+  return triangle(count + 2);
+}
