@@ -12,6 +12,7 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/PassInstrumentation.h>
 
+#include <cerrno>
 #include <mutex>
 #include <set>
 
@@ -26,6 +27,13 @@ bool isContainer(StringRef name) {
   const StringRef bare = name.take_until([](char letter) { return letter == '<'; });
   return bare.ends_with("PassManager") || bare.ends_with("PassAdaptor") ||
          bare.ends_with("RepeatedPass") || bare == "ModuleInlinerWrapperPass";
+}
+
+/// These make new callbacks for each pipeline that they run.
+bool hostRunsOnePipeline() {
+  const StringRef tool = program_invocation_short_name;
+  return tool.starts_with("clang") || tool == "opt" || tool.starts_with("opt-") ||
+         tool.starts_with("ld.lld") || tool == "rustc";
 }
 
 /// The callbacks that have hooks, so that a plugin and `passtrace record` do not both add them.
@@ -128,7 +136,7 @@ private:
 
   PassInstrumentationCallbacks& callbacks_;
   StringMap<PassInfo> passes_;
-  StepRecorder steps_;
+  StepRecorder steps_{hostRunsOnePipeline()};
   /// For each pass that is running, whether it has a step.
   SmallVector<bool, 16> recorded_;
   bool sawOtherUnit_ = false;

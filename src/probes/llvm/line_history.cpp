@@ -8,17 +8,22 @@ using namespace llvm;
 
 namespace {
 
-bool isLocalValue(LineKind kind) {
-  return kind == LineKind::Argument || kind == LineKind::Label || kind == LineKind::Instruction;
+const Value* localValueOf(const Sighting& line) {
+  const LineKind kind = line.kind();
+  return kind == LineKind::Header || kind == LineKind::DebugRecord ? nullptr : &line.as<Value>();
 }
 
 } // namespace
 
-void TrackedLine::deleted() {
-  freed = true;
+void LineHandle::deleted() {
   setValPtr(nullptr);
-  if (!std::exchange(history_.anyFreed_, true))
-    history_.lineFreed();
+  history_.noteFreed(id_);
+}
+
+void LineHistory::noteFreed(LineId id) {
+  lines_[placeOf(id)].freed = true;
+  if (!std::exchange(anyFreed_, true))
+    lineFreed();
 }
 
 bool LineHistory::hasHeader(const GlobalValue& global) const {
@@ -27,16 +32,25 @@ bool LineHistory::hasHeader(const GlobalValue& global) const {
 }
 
 bool LineHistory::update(const GlobalValue& global) {
-  const ArrayRef<Sighting> now = workspace_.sightings.take(global, sightings_);
-  if (!distrusted_ && !anyFreed_ && now.size() == sightings_.size() &&
-      std::memcmp(now.data(), sightings_.data(), now.size() * sizeof(Sighting)) == 0)
+  // Three tests, each dearer and each needed less often: the words in memory that the text comes
+  // from, the signature of every line, and the encoding of the lines whose signature is new.
+  const bool trusted = !distrusted_ && !anyFreed_;
+  if (trusted && watched_.areUnchanged() && hasHeader(global))
     return false;
+  const ArrayRef<Sighting> now = workspace_.sightings.take(global, sightings_);
+  if (trusted && now.size() == sightings_.size() &&
+      std::memcmp(now.data(), sightings_.data(), now.size() * sizeof(Sighting)) == 0) {
+    // Changes come in runs, so watching pays only once a pass has left the function alone.
+    watched_.watch(now);
+    return false;
+  }
+  watched_.stop();
 
   if (const auto* function = dyn_cast<Function>(&global))
     workspace_.encoders.constants.verifyBlockAddresses(*function);
   identify(now);
-  encode(global, now);
   dropMissing();
+  encode(global, now);
   sightings_.assign(now.begin(), now.end());
   lines_.assign(workspace_.current.begin(), workspace_.current.end());
   distrusted_ = anyFreed_ = suspectRecords_ = suspectEdges_ = false;
@@ -44,37 +58,50 @@ bool LineHistory::update(const GlobalValue& global) {
   return !edits.changesNothing(std::exchange(storedCount_, edits.lineCount()));
 }
 
-/// Finds the TrackedLine of each sighting, and takes the old ones out of `lines_`.
+TrackedLine LineHistory::startLine(const Sighting& sighting) {
+  TrackedLine line{.id = static_cast<LineId>(places_.size()), .suspect = true};
+  places_.push_back(0);
+  if (const Value* value = localValueOf(sighting)) {
+    line.type = value->getType();
+    line.handle = new (workspace_.handles.Allocate()) LineHandle(*this, value, line.id);
+  }
+  return line;
+}
+
+/// Moves each line that is still there from `lines_` to the workspace, and starts the new ones.
 void LineHistory::identify(ArrayRef<Sighting> now) {
-  std::vector<TrackedLine*>& current = workspace_.current;
-  current.clear();
+  std::vector<TrackedLine>& current = workspace_.current;
+  current.resize(now.size());
+  workspace_.origins.resize(now.size());
+  uint32_t* origins = workspace_.origins.data();
   SmallVector<const Value*> doubted;
-  size_t expected = 0;
-  for (const Sighting& sighting : now) {
+  uint32_t expected = 0;
+  for (uint32_t i = 0; i < now.size(); ++i) {
+    const Sighting& sighting = now[i];
     // Most lines follow the one that they followed before, and need no look-up.
-    const bool inOrder = expected < sightings_.size() && lines_[expected] != nullptr &&
-                         sightings_[expected].object() == sighting.object();
-    TrackedLine* line = inOrder ? lines_[expected] : byAddress_.lookup(sighting.object());
-    const Value* value = isLocalValue(sighting.kind()) ? &sighting.as<Value>() : nullptr;
-    const bool reused =
-        line != nullptr && (line->freed || sightings_[line->index].kind() != sighting.kind());
-    if (line == nullptr || reused) {
-      line = new (workspace_.allocator.Allocate())
-          TrackedLine(*this, value, static_cast<LineId>(++lastId_));
-      line->type = value != nullptr ? value->getType() : nullptr;
-      byAddress_[sighting.object()] = line;
-      if (reused && value != nullptr)
-        doubted.push_back(value);
-    } else {
-      lines_[line->index] = nullptr;
-      expected = line->index + 1;
-      if (sighting != sightings_[line->index]) {
-        line->suspect = true;
-        if (value != nullptr && std::exchange(line->type, value->getType()) != value->getType())
+    if (expected >= sightings_.size() || sightings_[expected] != sighting ||
+        lines_[expected].freed) {
+      const Value* value = localValueOf(sighting);
+      LineId& id = byAddress_[sighting.object()];
+      const uint32_t place = placeOf(id);
+      if (id == LineId::None || lines_[place].freed ||
+          sightings_[place].kind() != sighting.kind()) {
+        if (id != LineId::None && value != nullptr)
           doubted.push_back(value);
+        current[i] = startLine(sighting);
+        id = current[i].id;
+        placeOf(id) = i;
+        continue;
       }
+      expected = place;
+      lines_[place].suspect |= sightings_[place] != sighting;
+      if (value != nullptr &&
+          std::exchange(lines_[place].type, value->getType()) != value->getType())
+        doubted.push_back(value);
     }
-    current.push_back(line);
+    current[i] = lines_[expected];
+    placeOf(std::exchange(lines_[expected].id, LineId::None)) = i;
+    origins[i] = expected++;
   }
   for (const Value* value : doubted)
     suspectUsersOf(*value);
@@ -82,22 +109,22 @@ void LineHistory::identify(ArrayRef<Sighting> now) {
 
 /// The users' signatures hold only the value's address, which has not changed.
 void LineHistory::suspectUsersOf(const Value& value) {
+  std::vector<TrackedLine>& current = workspace_.current;
   for (const User* user : value.users())
-    if (TrackedLine* line = byAddress_.lookup(user))
-      line->suspect = true;
+    if (const LineId id = byAddress_.lookup(user);
+        id != LineId::None && placeOf(id) < current.size())
+      current[placeOf(id)].suspect = true;
   suspectRecords_ |= value.isUsedByMetadata();
   suspectEdges_ |= isa<BasicBlock>(value);
   distrusted_ |= isa<Argument>(value);
 }
 
 void LineHistory::encode(const GlobalValue& global, ArrayRef<Sighting> now) {
-  const auto idOf = [&](const Value* value) {
-    const TrackedLine* line = byAddress_.lookup(value);
-    return line != nullptr && !line->freed ? line->id : LineId::None;
-  };
+  const auto idOf = [&](const Value* value) { return byAddress_.lookup(value); };
   const auto inDoubt = [&](const Sighting& sighting) {
     const bool isInstruction = sighting.kind() == LineKind::Instruction;
-    return (suspectRecords_ &&
+    return distrusted_ ||
+           (suspectRecords_ &&
             (sighting.kind() == LineKind::DebugRecord ||
              (isInstruction && isa<IntrinsicInst>(sighting.as<Instruction>())))) ||
            (suspectEdges_ && (sighting.kind() == LineKind::Label ||
@@ -106,25 +133,23 @@ void LineHistory::encode(const GlobalValue& global, ArrayRef<Sighting> now) {
 
   format::EditWriter& edits = workspace_.edits;
   edits.clear();
-  instructionCount_ = 0;
+  uint32_t instructions = 0;
   for (uint32_t i = 0; i < now.size(); ++i) {
-    TrackedLine& line = *workspace_.current[i];
-    const uint32_t oldIndex = std::exchange(line.index, i);
-    instructionCount_ += now[i].kind() == LineKind::Instruction ? 1 : 0;
-    if (line.hash != 0 && !line.suspect && !distrusted_ && !inDoubt(now[i])) {
-      edits.copy(oldIndex);
-      continue;
+    TrackedLine& line = workspace_.current[i];
+    instructions += now[i].kind() == LineKind::Instruction ? 1 : 0;
+    if (line.suspect || ((distrusted_ || suspectRecords_ || suspectEdges_) && inDoubt(now[i]))) {
+      const EncodedLine& encoded = workspace_.lines.encode(now[i], idOf);
+      line.suspect = encoded.holdsNumbers;
+      if (const uint64_t hash = encoded.hash() | 1; std::exchange(line.hash, hash) != hash) {
+        format::LineHead head = encoded.head;
+        head.id = line.id;
+        edits.add(head, encoded.arguments);
+        continue;
+      }
     }
-    const EncodedLine& encoded = workspace_.lines.encode(now[i], idOf);
-    line.suspect = encoded.holdsNumbers;
-    if (const uint64_t hash = encoded.hash() | 1; std::exchange(line.hash, hash) == hash) {
-      edits.copy(oldIndex);
-    } else {
-      format::LineHead head = encoded.head;
-      head.id = line.id;
-      edits.add(head, encoded.arguments);
-    }
+    edits.copy(workspace_.origins[i]);
   }
+  instructionCount_ = instructions;
   if (!isa<Function>(global) || global.isDeclaration())
     return;
   if (storedCount_ > sightings_.size())
@@ -135,26 +160,30 @@ void LineHistory::encode(const GlobalValue& global, ArrayRef<Sighting> now) {
 
 void LineHistory::dropMissing() {
   for (size_t i = 0; i < lines_.size(); ++i) {
-    if (lines_[i] == nullptr)
+    if (lines_[i].id == LineId::None)
       continue;
     // A new line may have taken the address over.
-    if (const auto entry = byAddress_.find(sightings_[i].object()); entry->second == lines_[i])
+    if (const auto entry = byAddress_.find(sightings_[i].object()); entry->second == lines_[i].id)
       byAddress_.erase(entry);
-    destroy(lines_[i]);
+    release(lines_[i]);
   }
 }
 
-void LineHistory::destroy(TrackedLine* line) {
-  line->~TrackedLine();
-  workspace_.allocator.Deallocate(line);
+void LineHistory::release(const TrackedLine& line) {
+  if (line.handle == nullptr)
+    return;
+  line.handle->~LineHandle();
+  workspace_.handles.Deallocate(line.handle);
 }
 
 void LineHistory::forget() {
-  for (TrackedLine* line : lines_)
-    destroy(line);
+  for (const TrackedLine& line : lines_)
+    release(line);
   lines_ = decltype(lines_)();
   sightings_ = decltype(sightings_)();
   byAddress_ = decltype(byAddress_)();
+  places_ = {0};
+  watched_ = {};
 }
 
 } // namespace passtrace::llvm_probe

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "probes/llvm/line_encoder.h"
+#include "probes/llvm/watched_words.h"
 
 #include <llvm/Support/Allocator.h>
 #include <llvm/Support/RecyclingAllocator.h>
@@ -9,27 +10,30 @@ namespace passtrace::llvm_probe {
 
 class LineHistory;
 
-/// What is remembered of one line. As a value handle it hears when its instruction or block is
-/// freed, since the next one is often made at the same address.
-class TrackedLine final : public llvm::CallbackVH {
+/// Hears when an instruction or block is freed, since the next is often made at the same address.
+class LineHandle final : public llvm::CallbackVH {
 public:
-  TrackedLine(LineHistory& history, const llvm::Value* value, LineId id)
-      : CallbackVH(value), id(id), history_(history) {}
-
-  LineId id;
-  /// Its place in the last version.
-  uint32_t index = 0;
-  /// Of its encoding in the last version, or 0 if it is new.
-  uint64_t hash = 0;
-  const llvm::Type* type = nullptr;
-  bool freed = false;
-  /// Its signature is the same, and its text may still differ.
-  bool suspect = false;
+  LineHandle(LineHistory& history, const llvm::Value* value, LineId id)
+      : CallbackVH(value), history_(history), id_(id) {}
 
 private:
   void deleted() override;
 
   LineHistory& history_;
+  LineId id_;
+};
+
+/// What is remembered of one line.
+struct TrackedLine {
+  LineId id{};
+  bool freed = false;
+  /// It must be encoded again, even if its signature is the same.
+  bool suspect = false;
+  /// Of its encoding in the last version, or 0 if it is new.
+  uint64_t hash = 0;
+  const llvm::Type* type = nullptr;
+  /// Null for a line that is not a value.
+  LineHandle* handle = nullptr;
 };
 
 /// What all the histories of a module use while they are updated.
@@ -40,8 +44,10 @@ struct LineWorkspace {
   LineEncoder lines;
   Sightings sightings;
   format::EditWriter edits;
-  std::vector<TrackedLine*> current;
-  llvm::RecyclingAllocator<llvm::BumpPtrAllocator, TrackedLine> allocator;
+  std::vector<TrackedLine> current;
+  /// Where each line of `current` was in the last version.
+  std::vector<uint32_t> origins;
+  llvm::RecyclingAllocator<llvm::BumpPtrAllocator, LineHandle> handles;
 };
 
 /// The lines of one function or global as they were last recorded, each with its identity.
@@ -69,19 +75,24 @@ protected:
   virtual void lineFreed() = 0;
 
 private:
-  friend class TrackedLine;
+  friend class LineHandle;
 
+  uint32_t& placeOf(LineId id) { return places_[static_cast<size_t>(id)]; }
+  void noteFreed(LineId id);
   void identify(llvm::ArrayRef<Sighting> now);
+  TrackedLine startLine(const Sighting& sighting);
   void suspectUsersOf(const llvm::Value& value);
   void encode(const llvm::GlobalValue& global, llvm::ArrayRef<Sighting> now);
   void dropMissing();
-  void destroy(TrackedLine* line);
+  void release(const TrackedLine& line);
 
   LineWorkspace& workspace_;
   std::vector<Sighting> sightings_;
-  std::vector<TrackedLine*> lines_;
-  llvm::DenseMap<const void*, TrackedLine*> byAddress_;
-  uint32_t lastId_ = 0;
+  std::vector<TrackedLine> lines_;
+  WatchedWords watched_;
+  llvm::DenseMap<const void*, LineId> byAddress_;
+  /// Each line's place in `lines_`, by id.
+  std::vector<uint32_t> places_{0};
   uint32_t storedCount_ = 0;
   uint32_t instructionCount_ = 0;
   bool distrusted_ = false;

@@ -3,25 +3,11 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Instructions.h>
 
-#include <cstring>
-
 namespace passtrace::llvm_probe {
 namespace {
 
 using namespace llvm;
 using Attachments = SmallVector<std::pair<unsigned, MDNode*>, 8>;
-
-/// The first word of a Value holds its opcode, flags, alignment, predicate, ordering, calling
-/// convention, operand count, and whether it has a name or metadata.
-uint64_t firstWord(const Instruction& instruction) {
-  static_assert(sizeof(Value) == 3 * sizeof(void*), "Value's layout has changed");
-  constexpr uint64_t hasValueHandle = uint64_t{1} << 8;
-  constexpr uint64_t isUsedByMetadata = uint64_t{1} << (32 + 27);
-  uint64_t word = 0;
-  std::memcpy(&word, static_cast<const void*>(static_cast<const Value*>(&instruction)),
-              sizeof(word));
-  return word & ~(hasValueHandle | isUsedByMetadata);
-}
 
 void addWrapped(Hasher& hash, const Metadata* metadata) {
   if (const auto* value = dyn_cast_or_null<ValueAsMetadata>(metadata)) {
@@ -107,10 +93,7 @@ template <typename Range> void addAll(Hasher& hash, const Range& items) {
   addDetails(hash, instruction);
   addHiddenOperands(hash, instruction);
   if (instruction.hasMetadataOtherThanDebugLoc()) {
-    Attachments attachments;
-    instruction.getAllMetadataOtherThanDebugLoc(attachments);
-    for (const auto& [kind, node] : attachments)
-      hash.add(node, kind);
+    hash.add(attachmentSignature(instruction));
   }
   if (instruction.hasName())
     hash.addText(instruction.getName());
@@ -147,6 +130,13 @@ uint64_t signatureOf(const BasicBlock& block, bool isEntry) {
   if (block.hasName())
     hash.addText(block.getName());
   return hash.value();
+}
+
+uint64_t signatureOf(const Argument& argument) {
+  return Hasher()
+      .add(argument.getType())
+      .addText(argument.hasName() ? argument.getName() : "")
+      .value();
 }
 
 void addObject(Hasher& hash, const GlobalObject& object) {
@@ -202,6 +192,24 @@ uint64_t headerSignature(const GlobalValue& global) {
   return hash.value();
 }
 
+uint64_t attachmentSignature(const Instruction& instruction) {
+  Attachments attachments;
+  instruction.getAllMetadataOtherThanDebugLoc(attachments);
+  Hasher hash;
+  for (const auto& [kind, node] : attachments)
+    hash.add(node, kind);
+  return hash.value();
+}
+
+bool areUnchanged(ArrayRef<Sighting> lines) {
+  return all_of(lines, [](const Sighting& line) {
+    const uint64_t now = line.kind() == LineKind::DebugRecord ? signatureOf(line.as<DbgRecord>())
+                         : line.kind() == LineKind::Argument  ? signatureOf(line.as<Argument>())
+                                                              : signatureOf(line.as<Instruction>());
+    return line == Sighting(line.object(), line.kind(), now);
+  });
+}
+
 uint64_t shapeKey(const Instruction& instruction) {
   Hasher hash;
   hash.add(firstWord(instruction), instruction.getType());
@@ -242,11 +250,7 @@ ArrayRef<Sighting> Sightings::take(const GlobalValue& global, ArrayRef<Sighting>
   if (function == nullptr || function->isDeclaration())
     return {buffer_.data(), next};
   for (const Argument& argument : function->args())
-    add(&argument, LineKind::Argument,
-        Hasher()
-            .add(argument.getType())
-            .addText(argument.hasName() ? argument.getName() : "")
-            .value());
+    add(&argument, LineKind::Argument, signatureOf(argument));
   for (const BasicBlock& block : *function) {
     add(&block, LineKind::Label, signatureOf(block, &block == &function->front()));
     for (const Instruction& instruction : block) {

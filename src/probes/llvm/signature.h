@@ -7,6 +7,7 @@
 
 #include <llvm/IR/Module.h>
 
+#include <cstring>
 #include <vector>
 
 namespace passtrace::llvm_probe {
@@ -42,7 +43,24 @@ private:
   std::vector<Sighting> buffer_;
 };
 
+/// The first word of a Value holds its opcode, flags, alignment, predicate, ordering, calling
+/// convention, operand count, and whether it has a name or metadata.
+inline uint64_t firstWord(const llvm::Instruction& instruction) {
+  static_assert(sizeof(llvm::Value) == 3 * sizeof(void*), "Value's layout has changed");
+  constexpr uint64_t hasValueHandle = uint64_t{1} << 8;
+  constexpr uint64_t isUsedByMetadata = uint64_t{1} << (32 + 27);
+  uint64_t word = 0;
+  std::memcpy(&word, static_cast<const void*>(static_cast<const llvm::Value*>(&instruction)),
+              sizeof(word));
+  return word & ~(hasValueHandle | isUsedByMetadata);
+}
+
 uint64_t headerSignature(const llvm::GlobalValue& global);
+/// Of the attached nodes other than the location.
+uint64_t attachmentSignature(const llvm::Instruction& instruction);
+
+/// Whether these arguments, instructions and debug records still have the same signatures.
+bool areUnchanged(llvm::ArrayRef<Sighting> lines);
 
 /// Equal for instructions whose text differs only in operands, name and attached nodes.
 uint64_t shapeKey(const llvm::Instruction& instruction);

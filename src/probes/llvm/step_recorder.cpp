@@ -106,9 +106,11 @@ bool StepRecorder::begin(const recorder::Hook& hook, const PassInfo& pass, Scope
   // With every pass watched, the last step left the recording up to date, so a look beforehand is
   // needed only where other code may have run. What a container's children did is theirs.
   const bool allWatched = recorder::settings().passes.selectsAll();
+  const bool mayFollowHostCode =
+      open_.empty() && !(std::exchange(started_, true) && runsOnePipeline_);
   const bool captures =
       watched && !skipped && !pass.inert && (!pass.container || wholeModule || !allWatched);
-  if (watched && (open_.empty() || !allWatched) && (wholeModule || !module.isRecorded())) {
+  if (watched && (mayFollowHostCode || !allWatched) && (wholeModule || !module.isRecorded())) {
     module.captureAll(Blame::Nobody, !allWatched);
     hook.restamp();
   } else if (watched && !wholeModule &&

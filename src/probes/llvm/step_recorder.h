@@ -43,6 +43,9 @@ struct Scope {
 /// it.
 class StepRecorder {
 public:
+  /// If its passes are known to form one pipeline, the host cannot edit the IR between them.
+  explicit StepRecorder(bool runsOnePipeline) : runsOnePipeline_(runsOnePipeline) {}
+
   /// Says whether the step's IR is watched.
   bool begin(const recorder::Hook& hook, const PassInfo& pass, Scope scope, bool skipped = false);
   /// `claimsNoChange` is what the pass says. It decides only how far beyond its scope to look.
@@ -61,6 +64,8 @@ private:
   };
 
   llvm::SmallVector<OpenStep, 8> open_;
+  bool runsOnePipeline_;
+  bool started_ = false;
 };
 
 } // namespace passtrace::llvm_probe

@@ -51,7 +51,7 @@ private:
   ModuleTracker& module_;
   llvm::MachineModuleInfo* machineModule_;
   MachineTracker machine_;
-  StepRecorder steps_;
+  StepRecorder steps_{true};
   llvm::SmallVector<OpenStep, 4> open_;
 };
 

@@ -121,9 +121,10 @@ private:
     PMTopLevelManager& top = *getResolver()->getPMDataManager().getTopLevelManager();
     PMDataManager* manager = pass.getAsPMDataManager();
     // We do not look inside a region pass manager, so it goes by the name of the pass that it runs.
-    if (manager != nullptr && manager->getPassManagerType() == PMT_RegionPassManager &&
-        !PassesAccess::of(*manager).empty())
-      return describe(*PassesAccess::of(*manager).back(), stream);
+    if (manager != nullptr && manager->getPassManagerType() == PMT_RegionPassManager)
+      for (Pass* inner : PassesAccess::of(*manager))
+        if (top.findAnalysisPassInfo(inner->getPassID()) != nullptr)
+          return describe(*inner, stream);
 
     const llvm::PassInfo* registered = top.findAnalysisPassInfo(pass.getPassID());
     const AnalysisUsage& usage = *top.findAnalysisUsage(&pass);

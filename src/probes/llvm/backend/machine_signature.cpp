@@ -185,14 +185,6 @@ void addNonRegister(Hasher& hash, const MachineOperand& operand, const MachineFu
   }
 }
 
-bool hasRareExtras(const MachineInstr& instruction) {
-  return instruction.getPreInstrSymbol() != nullptr ||
-         instruction.getPostInstrSymbol() != nullptr ||
-         instruction.getHeapAllocMarker() != nullptr || instruction.getPCSections() != nullptr ||
-         instruction.getMMRAMetadata() != nullptr || instruction.getCFIType() != 0 ||
-         instruction.getDeactivationSymbol() != nullptr;
-}
-
 void MachineSightings::takeSignatures(const MachineFunction& function) {
   signatures.clear();
   // A fixed object's number in a memory operand depends on how many there are.

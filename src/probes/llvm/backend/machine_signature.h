@@ -50,6 +50,12 @@ void addNonRegister(Hasher& hash, const llvm::MachineOperand& operand,
                     const llvm::MachineFunction& function);
 
 /// Whether the instruction has a symbol, marker or type id after its operands.
-bool hasRareExtras(const llvm::MachineInstr& instruction);
+inline bool hasRareExtras(const llvm::MachineInstr& instruction) {
+  return instruction.getPreInstrSymbol() != nullptr ||
+         instruction.getPostInstrSymbol() != nullptr ||
+         instruction.getHeapAllocMarker() != nullptr || instruction.getPCSections() != nullptr ||
+         instruction.getMMRAMetadata() != nullptr || instruction.getCFIType() != 0 ||
+         instruction.getDeactivationSymbol() != nullptr;
+}
 
 } // namespace passtrace::llvm_probe
