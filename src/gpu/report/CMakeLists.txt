@@ -1,0 +1,2 @@
+passtrace_library(passtrace_gpu_report passtrace_model passtrace_gpu_markers)
+passtrace_link_into_command(passtrace_gpu_report)
