@@ -1,0 +1,4 @@
+find_package(simdjson REQUIRED)
+
+passtrace_library(passtrace_gpu_decode passtrace_gpu_report simdjson::simdjson)
+passtrace_link_into_command(passtrace_gpu_decode)
