@@ -1,0 +1,97 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+/// A kernel in the form that the CPU runs. Each IR value is split into parts of at most 64 bits,
+/// each part lives in a register, and one operation computes it for a whole wave.
+namespace passtrace::gpu {
+
+struct Wave;
+struct Op;
+
+/// Runs one operation and returns the next, or null when the wave ends or has to wait.
+using Handler = const Op* (*)(Wave&, const Op*);
+
+/// An index into a function's registers. Register 0 always holds zero.
+using RegisterId = uint32_t;
+
+struct Op {
+  Handler run = nullptr;
+  RegisterId result = 0;
+  std::array<RegisterId, 4> inputs{};
+  /// How many IR instructions of its block have run once this one has.
+  uint32_t tick = 0;
+  /// Its meaning is the handler's: an offset, a selector or an index into a table.
+  uint32_t detail = 0;
+  /// An index into Program::texts.
+  uint32_t location = 0;
+};
+
+/// A part of a value. The bits above `bits` are zero.
+struct Part {
+  RegisterId id = 0;
+  unsigned bits = 32;
+
+  bool isWide() const { return bits > 32; }
+};
+
+struct Move {
+  RegisterId to = 0;
+  RegisterId from = 0;
+  bool isWide = false;
+};
+
+/// A way out of a block, with the moves that give the target's phi nodes their values.
+struct Edge {
+  /// An index into Function::ops.
+  uint32_t target = 0;
+  std::vector<Move> moves;
+};
+
+struct Signature {
+  std::vector<Part> parameters;
+  std::vector<Part> results;
+};
+
+struct ConstantRegister {
+  RegisterId id = 0;
+  uint64_t value = 0;
+};
+
+/// Blocks lie in topological order, with the blocks of each loop together. A wave always runs the
+/// earliest block at which lanes wait, so lanes reconverge as soon as they can.
+struct Function {
+  std::string name;
+  Signature signature;
+  std::vector<Op> ops;
+  std::vector<Edge> edges;
+  std::vector<Signature> calls;
+  std::vector<ConstantRegister> constants;
+  uint32_t registerCount = 1;
+};
+
+/// A block of memory that the kernel can address.
+struct Allocation {
+  /// For messages: "argument 2 (out)".
+  std::string name;
+  uint64_t address = 0;
+  std::vector<uint8_t> bytes;
+  bool isReadOnly = false;
+  /// Each CPU thread works on a copy of its own.
+  bool isPerThread = false;
+};
+
+struct Program {
+  /// The kernel comes first.
+  std::vector<Function> functions;
+  /// Source locations and messages.
+  std::vector<std::string> texts;
+  std::vector<Allocation> globals;
+  std::vector<Allocation> lds;
+  unsigned waveSize = 64;
+};
+
+} // namespace passtrace::gpu

@@ -1,0 +1,1 @@
+add_executable(gpu-reference main.cpp)
