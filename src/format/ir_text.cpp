@@ -1,6 +1,8 @@
 #include "format/ir_text.h"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 namespace passtrace::format {
 namespace {
@@ -47,7 +49,12 @@ FragmentPiece readPiece(Cursor& body) {
 
 void appendArguments(std::string& out, std::span<const Argument> arguments, LineId line,
                      uint32_t& lastNear) {
+  constexpr size_t maxArgumentSize = 5;
+  std::array<char, 32 * maxArgumentSize> buffer;
+  char* end = buffer.data();
   for (const Argument argument : arguments) {
+    if (end + maxArgumentSize > buffer.end())
+      out.append(buffer.data(), std::exchange(end, buffer.data()));
     uint64_t stored = argument.value;
     if (argument.kind == Argument::Local) {
       stored = distance(static_cast<uint32_t>(line), argument.value);
@@ -55,8 +62,9 @@ void appendArguments(std::string& out, std::span<const Argument> arguments, Line
       stored = distance(lastNear, argument.value);
       lastNear = argument.value;
     }
-    appendVarint(out, stored << 2 | argument.kind);
+    end = putVarint(end, stored << 2 | argument.kind);
   }
+  out.append(buffer.data(), end - buffer.data());
 }
 
 Argument readArgument(Cursor& in, LineId line, uint32_t& lastNear) {

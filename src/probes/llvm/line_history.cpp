@@ -35,22 +35,29 @@ bool LineHistory::update(const GlobalValue& global) {
   // Three tests, each dearer and each needed less often: the words in memory that the text comes
   // from, the signature of every line, and the encoding of the lines whose signature is new.
   const bool trusted = !distrusted_ && !anyFreed_;
-  if (trusted && watched_.areUnchanged() && hasHeader(global))
-    return false;
+  if (workspace_.watched == this) {
+    if (trusted && workspace_.words.areUnchanged() && hasHeader(global))
+      return false;
+    workspace_.watched = nullptr;
+  }
   const ArrayRef<Sighting> now = workspace_.sightings.take(global, sightings_);
+  const bool inHand = now.size() > 1 && std::exchange(workspace_.lastUpdated, this) == this;
   if (trusted && now.size() == sightings_.size() &&
       std::memcmp(now.data(), sightings_.data(), now.size() * sizeof(Sighting)) == 0) {
     // Changes come in runs, so watching pays only once a pass has left the function alone.
-    watched_.watch(now);
+    if (inHand) {
+      workspace_.words.watch(now);
+      workspace_.watched = this;
+    }
     return false;
   }
-  watched_.stop();
 
   if (const auto* function = dyn_cast<Function>(&global))
     workspace_.encoders.constants.verifyBlockAddresses(*function);
   identify(now);
   dropMissing();
   encode(global, now);
+  shrinkTo(now.size());
   sightings_.assign(now.begin(), now.end());
   lines_.assign(workspace_.current.begin(), workspace_.current.end());
   distrusted_ = anyFreed_ = suspectRecords_ = suspectEdges_ = false;
@@ -169,6 +176,15 @@ void LineHistory::dropMissing() {
   }
 }
 
+/// A function is often at its largest early on, and that room would be held to the end.
+void LineHistory::shrinkTo(size_t lines) {
+  if (2 * sightings_.capacity() <= 3 * lines)
+    return;
+  sightings_ = decltype(sightings_)();
+  lines_ = decltype(lines_)();
+  byAddress_ = decltype(byAddress_)(byAddress_.begin(), byAddress_.end());
+}
+
 void LineHistory::release(const TrackedLine& line) {
   if (line.handle == nullptr)
     return;
@@ -183,7 +199,8 @@ void LineHistory::forget() {
   sightings_ = decltype(sightings_)();
   byAddress_ = decltype(byAddress_)();
   places_ = {0};
-  watched_ = {};
+  if (workspace_.watched == this)
+    workspace_.watched = nullptr;
 }
 
 } // namespace passtrace::llvm_probe

@@ -43,6 +43,10 @@ struct LineWorkspace {
   Encoders& encoders;
   LineEncoder lines;
   Sightings sightings;
+  /// Only for the function that passes are working through, which keeps the list in the cache.
+  WatchedWords words;
+  const LineHistory* watched = nullptr;
+  const LineHistory* lastUpdated = nullptr;
   format::EditWriter edits;
   std::vector<TrackedLine> current;
   /// Where each line of `current` was in the last version.
@@ -84,12 +88,12 @@ private:
   void suspectUsersOf(const llvm::Value& value);
   void encode(const llvm::GlobalValue& global, llvm::ArrayRef<Sighting> now);
   void dropMissing();
+  void shrinkTo(size_t lines);
   void release(const TrackedLine& line);
 
   LineWorkspace& workspace_;
   std::vector<Sighting> sightings_;
   std::vector<TrackedLine> lines_;
-  WatchedWords watched_;
   llvm::DenseMap<const void*, LineId> byAddress_;
   /// Each line's place in `lines_`, by id.
   std::vector<uint32_t> places_{0};

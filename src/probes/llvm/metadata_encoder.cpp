@@ -34,15 +34,17 @@ FragmentBuilder startDefinition(bool distinct) {
 
 } // namespace
 
-FragmentId MetadataEncoder::fragmentOf(const MDNode& node) {
-  FragmentId& id = ids_[&node];
-  if (id != FragmentId::None)
-    return id;
-  if (isa<DIExpression>(node))
-    return id = fragments_.text(printWithAddresses(node).str());
-  id = fragments_.stream().file().newFragmentId();
-  pending_.emplace_back(&node, id);
-  return id;
+MetadataEncoder::Known& MetadataEncoder::knownOf(const MDNode& node) {
+  Known& known = known_[&node];
+  if (known.id != FragmentId::None)
+    return known;
+  if (isa<DIExpression>(node)) {
+    known.id = fragments_.text(printWithAddresses(node).str());
+  } else {
+    known.id = fragments_.stream().file().newFragmentId();
+    pending_.emplace_back(&node, known.id);
+  }
+  return known;
 }
 
 void MetadataEncoder::append(FragmentBuilder& builder, const Metadata* metadata) {

@@ -14,7 +14,15 @@ public:
       : module_(module), fragments_(fragments), types_(types), constants_(constants) {}
 
   /// `!N`, or an expression, which prints in place. The node is defined by the next `flush`.
-  FragmentId fragmentOf(const llvm::MDNode& node);
+  FragmentId fragmentOf(const llvm::MDNode& node) { return knownOf(node).id; }
+
+  struct Known {
+    FragmentId id{};
+    /// For the back end, which also writes a location as `file:line:column`.
+    FragmentId place{};
+  };
+  /// The reference is good until another node is met.
+  Known& knownOf(const llvm::MDNode& node);
   /// Any metadata that holds no local value.
   void append(FragmentBuilder& builder, const llvm::Metadata* metadata);
   /// `!dbg `
@@ -44,7 +52,7 @@ private:
   Fragments& fragments_;
   TypeEncoder& types_;
   ConstantEncoder& constants_;
-  llvm::DenseMap<const llvm::MDNode*, FragmentId> ids_;
+  llvm::DenseMap<const llvm::MDNode*, Known> known_;
   std::vector<std::pair<const llvm::MDNode*, FragmentId>> pending_;
   /// Distinct nodes, and those that name a global. Passes replace other nodes rather than edit
   /// them.

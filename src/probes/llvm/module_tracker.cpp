@@ -123,7 +123,8 @@ void ModuleTracker::numberUnnamed() {
 
 /// Brings `order_` up to date, and queues the globals that are new or have a new name or number.
 void ModuleTracker::listGlobals() {
-  numberUnnamed();
+  if (!unnamedNumbers_.empty())
+    numberUnnamed();
   std::vector<GlobalUnit*> order;
   order.reserve(order_.size());
   size_t expected = 0;

@@ -82,7 +82,8 @@ template <typename Range> void addAll(Hasher& hash, const Range& items) {
   }
 }
 
-[[gnu::always_inline]] inline uint64_t signatureOf(const Instruction& instruction) {
+[[gnu::always_inline]] inline uint64_t signatureOf(const Instruction& instruction,
+                                                   const AttachmentTable* table) {
   Hasher hash;
   hash.add(firstWord(instruction), instruction.getType());
   const Use* operand = instruction.op_begin();
@@ -92,15 +93,21 @@ template <typename Range> void addAll(Hasher& hash, const Range& items) {
   hash.add(operand != end ? operand->get() : nullptr, instruction.getDebugLoc().getAsMDNode());
   addDetails(hash, instruction);
   addHiddenOperands(hash, instruction);
-  if (instruction.hasMetadataOtherThanDebugLoc()) {
-    hash.add(attachmentSignature(instruction));
+  if (instruction.hasMetadataOtherThanDebugLoc() && table != nullptr) {
+    for (const auto& [kind, node] : table->find(&instruction)->second)
+      hash.add(node, kind);
+  } else if (instruction.hasMetadataOtherThanDebugLoc()) {
+    Attachments attachments;
+    instruction.getAllMetadataOtherThanDebugLoc(attachments);
+    for (const auto& [kind, node] : attachments)
+      hash.add(node, kind);
   }
   if (instruction.hasName())
     hash.addText(instruction.getName());
-  return hash.value();
+  return hash.value() | (instruction.hasMetadataOtherThanDebugLoc() ? Sighting::attachmentsBit : 0);
 }
 
-uint64_t signatureOf(const DbgRecord& record) {
+[[gnu::always_inline]] inline uint64_t signatureOf(const DbgRecord& record) {
   Hasher hash;
   // The copy that getDebugLoc returns would register itself with the node's tracker.
   struct Access : DbgRecord {
@@ -192,20 +199,12 @@ uint64_t headerSignature(const GlobalValue& global) {
   return hash.value();
 }
 
-uint64_t attachmentSignature(const Instruction& instruction) {
-  Attachments attachments;
-  instruction.getAllMetadataOtherThanDebugLoc(attachments);
-  Hasher hash;
-  for (const auto& [kind, node] : attachments)
-    hash.add(node, kind);
-  return hash.value();
-}
-
-bool areUnchanged(ArrayRef<Sighting> lines) {
-  return all_of(lines, [](const Sighting& line) {
+bool areUnchanged(ArrayRef<Sighting> lines, const AttachmentTable* table) {
+  return all_of(lines, [&](const Sighting& line) {
     const uint64_t now = line.kind() == LineKind::DebugRecord ? signatureOf(line.as<DbgRecord>())
-                         : line.kind() == LineKind::Argument  ? signatureOf(line.as<Argument>())
-                                                              : signatureOf(line.as<Instruction>());
+                         : line.kind() == LineKind::Argument
+                             ? signatureOf(line.as<Argument>())
+                             : signatureOf(line.as<Instruction>(), table);
     return line == Sighting(line.object(), line.kind(), now);
   });
 }
@@ -227,7 +226,8 @@ ArrayRef<Sighting> Sightings::take(const GlobalValue& global, ArrayRef<Sighting>
   // Locals, so that the compiler need not reload them after each store.
   Sighting* next = buffer_.data();
   Sighting* end = next + buffer_.size();
-  const Sighting* ahead = previous.begin() + std::min<size_t>(8, previous.size());
+  const Sighting* ahead = previous.begin() + std::min<size_t>(12, previous.size());
+  const AttachmentTable* table = attachmentTableOf(global.getContext());
   const auto add = [&](const void* object, LineKind kind, uint64_t signature) {
     if (next == end) [[unlikely]] {
       const size_t used = buffer_.size();
@@ -238,6 +238,8 @@ ArrayRef<Sighting> Sightings::take(const GlobalValue& global, ArrayRef<Sighting>
     *next++ = {object, kind, signature};
     if (ahead != previous.end()) {
       // An instruction's operands lie just before it.
+      if (table != nullptr && ahead->hasAttachments())
+        prefetchEntry(*table, static_cast<const Value*>(ahead->object()));
       const char* line = static_cast<const char*>(ahead++->object());
       __builtin_prefetch(line - 64);
       __builtin_prefetch(line);
@@ -257,7 +259,7 @@ ArrayRef<Sighting> Sightings::take(const GlobalValue& global, ArrayRef<Sighting>
       if (instruction.DebugMarker != nullptr)
         for (const DbgRecord& record : instruction.DebugMarker->StoredDbgRecords)
           add(&record, LineKind::DebugRecord, signatureOf(record));
-      add(&instruction, LineKind::Instruction, signatureOf(instruction));
+      add(&instruction, LineKind::Instruction, signatureOf(instruction, table));
     }
   }
   return {buffer_.data(), next};

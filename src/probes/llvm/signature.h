@@ -3,6 +3,7 @@
 // A signature changes whenever the text of its line could. It hashes pointers, not what they point
 // to, so it is cheap; the trackers notice when an address is used again for something else.
 
+#include "probes/llvm/attachment_table.h"
 #include "probes/llvm/hasher.h"
 
 #include <llvm/IR/Module.h>
@@ -25,6 +26,9 @@ public:
   const void* object() const { return reinterpret_cast<const void*>(key_ & ~kindMask); }
   LineKind kind() const { return static_cast<LineKind>(key_ & kindMask); }
   template <typename T> const T& as() const { return *static_cast<const T*>(object()); }
+  /// A bit that Hasher leaves clear says whether an instruction has metadata besides its location.
+  static constexpr uint64_t attachmentsBit = 2;
+  bool hasAttachments() const { return (signature_ & attachmentsBit) != 0; }
   bool operator==(const Sighting&) const = default;
 
 private:
@@ -56,11 +60,9 @@ inline uint64_t firstWord(const llvm::Instruction& instruction) {
 }
 
 uint64_t headerSignature(const llvm::GlobalValue& global);
-/// Of the attached nodes other than the location.
-uint64_t attachmentSignature(const llvm::Instruction& instruction);
 
 /// Whether these arguments, instructions and debug records still have the same signatures.
-bool areUnchanged(llvm::ArrayRef<Sighting> lines);
+bool areUnchanged(llvm::ArrayRef<Sighting> lines, const AttachmentTable* table);
 
 /// Equal for instructions whose text differs only in operands, name and attached nodes.
 uint64_t shapeKey(const llvm::Instruction& instruction);

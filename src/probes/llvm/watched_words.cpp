@@ -1,5 +1,6 @@
 #include "probes/llvm/watched_words.h"
 
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Instructions.h>
 
 namespace passtrace::llvm_probe {
@@ -81,17 +82,59 @@ void WatchedWords::addBlock(const BasicBlock& block) {
     names_.push_back({&block, nameHash(block)});
 }
 
+void WatchedWords::addAttachments(const Instruction& instruction) {
+  const AttachmentTable::value_type& entry = *attachments_->find(&instruction);
+  add(&entry.first);
+  add(&entry.second);                // Where its elements are,
+  add(&entry.second, sizeof(void*)); // and how many.
+  for (const StoredAttachment& attachment : entry.second) {
+    add(&attachment.kind);
+    add(static_cast<const void*>(&attachment.node));
+  }
+}
+
+void WatchedWords::addRecord(const Sighting& line) {
+  const auto& record = line.as<DbgRecord>();
+  // The way from a marker to its first record; the instruction's core holds the way to the marker.
+  if (const auto& all = record.getMarker()->StoredDbgRecords; &record == &all.front())
+    addLink(all.end());
+  addLink(record.getIterator());
+  const auto* variable = dyn_cast<DbgVariableRecord>(&record);
+  Metadata* location = variable != nullptr ? variable->getRawLocation() : nullptr;
+  if (variable == nullptr || isa_and_nonnull<DIArgList>(location)) {
+    others_.push_back(line);
+    return;
+  }
+  struct Access : DbgVariableRecord {
+    static void add(WatchedWords& words, const DbgVariableRecord& of) {
+      words.add(&(of.*&Access::RecordKind));
+      words.add(&(of.*&Access::DbgLoc));
+      words.add(&of.Type);
+      words.add(&of.Variable);
+      words.add(&of.Expression);
+      // Its values are in a protected base, which only a C-style cast reaches.
+      const auto* values = (const DebugValueUser*)&of;
+      for (size_t i = 0; i < (of.isDbgAssign() ? 3 : 1); ++i)
+        words.add(values, i * sizeof(void*));
+      if (of.isDbgAssign())
+        words.add(&of.AddressExpression);
+    }
+  };
+  Access::add(*this, *variable);
+  for (const Metadata* wrapped :
+       {location, variable->isDbgAssign() ? variable->getRawAddress() : nullptr})
+    if (const auto* value = dyn_cast_or_null<ValueAsMetadata>(wrapped)) {
+      add(value, sizeof(ValueAsMetadata) - sizeof(void*));
+    }
+}
+
 void WatchedWords::addInstruction(const Sighting& line) {
   const auto& instruction = line.as<Instruction>();
   cores_.push_back({&instruction, coreHash(instruction)});
-  if (instruction.DebugMarker != nullptr) {
-    const auto& records = instruction.DebugMarker->StoredDbgRecords;
-    addLink(records.end());
-    for (const DbgRecord& record : records)
-      addLink(record.getIterator());
-  }
+  if (instruction.DebugMarker != nullptr && instruction.DebugMarker->StoredDbgRecords.empty())
+    addLink(instruction.DebugMarker->StoredDbgRecords.end());
   const size_t size = watchableSize(instruction);
-  if (size == 0) {
+  if (size == 0 || (attachments_ == nullptr && instruction.hasMetadataOtherThanDebugLoc())) {
     others_.push_back(line);
     return;
   }
@@ -105,7 +148,7 @@ void WatchedWords::addInstruction(const Sighting& line) {
   for (const Use& operand : instruction.operands())
     add(&operand);
   if (instruction.hasMetadataOtherThanDebugLoc())
-    attachments_.push_back({&instruction, attachmentSignature(instruction)});
+    addAttachments(instruction);
   if (instruction.hasName())
     names_.push_back({&instruction, nameHash(instruction)});
 }
@@ -113,34 +156,34 @@ void WatchedWords::addInstruction(const Sighting& line) {
 void WatchedWords::watch(ArrayRef<Sighting> lines) {
   cores_.clear();
   words_.clear();
-  attachments_.clear();
   names_.clear();
   others_.clear();
-  watching_ = true;
-  if (lines.size() > 1)
-    addLink(cast<Function>(lines[0].as<GlobalValue>()).end());
+  const auto& function = cast<Function>(lines[0].as<GlobalValue>());
+  addLink(function.end());
+  attachments_ = attachmentTableOf(function.getContext());
+  if (attachments_ != nullptr) {
+    // Its buckets, and how many there are. A table that grows moves every entry.
+    add(attachments_);
+    add(attachments_, sizeof(AttachmentTable) - sizeof(uint64_t));
+  }
   for (const Sighting& line : lines.drop_front()) {
     if (line.kind() == LineKind::Instruction)
       addInstruction(line);
     else if (line.kind() == LineKind::Label)
       addBlock(line.as<BasicBlock>());
+    else if (line.kind() == LineKind::DebugRecord)
+      addRecord(line);
     else
       others_.push_back(line);
   }
 }
 
 bool WatchedWords::areUnchanged() const {
-  return watching_ &&
-         all_of(cores_,
+  return all_of(cores_,
                 [](const Core& core) { return coreHash(*core.instruction) == core.hash; }) &&
          all_of(words_, [](const Word& word) { return wordAt(word.address) == word.value; }) &&
-         all_of(attachments_,
-                [](const Looked& item) {
-                  return attachmentSignature(*static_cast<const Instruction*>(item.value)) ==
-                         item.hash;
-                }) &&
-         all_of(names_, [](const Looked& item) { return nameHash(*item.value) == item.hash; }) &&
-         llvm_probe::areUnchanged(others_);
+         all_of(names_, [](const Name& name) { return nameHash(*name.value) == name.hash; }) &&
+         llvm_probe::areUnchanged(others_, attachments_);
 }
 
 } // namespace passtrace::llvm_probe

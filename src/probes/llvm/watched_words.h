@@ -1,5 +1,6 @@
 #pragma once
 
+#include "probes/llvm/attachment_table.h"
 #include "probes/llvm/signature.h"
 
 #include <vector>
@@ -17,9 +18,7 @@ class WatchedWords {
 public:
   /// `lines` are the sightings of a function as it is now.
   void watch(llvm::ArrayRef<Sighting> lines);
-  void stop() { watching_ = false; }
-
-  /// False if nothing is watched. It leaves the function's header to the caller.
+  /// It leaves the function's header to the caller.
   bool areUnchanged() const;
 
 private:
@@ -32,8 +31,7 @@ private:
     const llvm::Instruction* instruction;
     uint64_t hash;
   };
-  /// What only LLVM's own tables can tell: a value's name, or an instruction's attachments.
-  struct Looked {
+  struct Name {
     const llvm::Value* value;
     uint64_t hash;
   };
@@ -42,14 +40,15 @@ private:
   template <typename Iterator> void addLink(Iterator position);
   void addBlock(const llvm::BasicBlock& block);
   void addInstruction(const Sighting& line);
+  void addAttachments(const llvm::Instruction& instruction);
+  void addRecord(const Sighting& line);
 
   std::vector<Core> cores_;
   std::vector<Word> words_;
-  std::vector<Looked> attachments_;
-  std::vector<Looked> names_;
+  std::vector<Name> names_;
   /// Lines that are checked by their signatures, once the words have shown that they are there.
   std::vector<Sighting> others_;
-  bool watching_ = false;
+  const AttachmentTable* attachments_ = nullptr;
 };
 
 } // namespace passtrace::llvm_probe

@@ -19,6 +19,8 @@ BANNER = re.compile(r"^(?:[;#] )?\*\*\* IR Dump After (.*) \*\*\*.*\n", re.M)
 # Quoted text is matched first, so that a number in a string stays as it is.
 NUMBER = re.compile(r'"[^"\n]*"|(?<![\w"])([!#])(?:\d+|<0x[0-9a-f]+>)|(<0x[0-9a-f]+>)')
 DEFINITION = re.compile(r"(?:attributes )?([!#]\d+) = ")
+# Loop passes print only their own blocks.
+WHOLE_UNITS = ("; ModuleID", "source_filename", "; Function Attrs", "define", "# Machine code")
 UNORDERED = re.compile(r"(%\S+|%\".*\") = type |\$.* = comdat ")
 
 
@@ -93,10 +95,13 @@ def main(recording, log):
 
     compared = 0
     for banner, text in dumps:
+        # A region pass is one step with a dump for each region. The other pass does nothing.
+        if "(structurizecfg)" in banner or "(DummyCGSCCPass)" in banner:
+            continue
         step = next((row for row in steps if row["pass"] == pass_of(banner)), None)
         if step is None:
             sys.exit(f"no step for the dump after {banner}")
-        if "(invalidated)" in banner or text.lstrip().startswith(("; Preheader:", "; Loop:")):
+        if "(invalidated)" in banner or not text.lstrip().startswith(WHOLE_UNITS):
             continue
         is_module = text.lstrip().startswith(("; ModuleID", "source_filename"))
         canonical = canonical_module if is_module else canonical_function

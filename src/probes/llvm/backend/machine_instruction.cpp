@@ -10,6 +10,7 @@ namespace passtrace::llvm_probe {
 namespace {
 
 using namespace llvm;
+using Reach = MachineText::Reach;
 
 /// Each level of inlining is one level of fragments, and the reader limits those.
 constexpr unsigned maxLocationNesting = 100;
@@ -165,15 +166,19 @@ private:
     else if (operand.isRegMask())
       addMask(key, operand.getRegMask());
     else
-      addNonRegister(key.add(text_.unit()), operand, function_);
-    text_.add(text_.piece(key, [&](FragmentBuilder& out) {
-      if (operand.isImm() && instruction_.isOperandSubregIdx(index))
-        appendPrinted(out, [&](raw_ostream& stream) {
-          MachineOperand::printSubRegIdx(stream, operand.getImm(), subtarget_.getRegisterInfo());
-        });
-      else
-        out.text(printOperand(index, LLT(), 0).str());
-    }));
+      addNonRegister(key, operand, function_);
+    text_.add(text_.piece(
+        key,
+        [&](FragmentBuilder& out) {
+          if (operand.isImm() && instruction_.isOperandSubregIdx(index))
+            appendPrinted(out, [&](raw_ostream& stream) {
+              MachineOperand::printSubRegIdx(stream, operand.getImm(),
+                                             subtarget_.getRegisterInfo());
+            });
+          else
+            out.text(printOperand(index, LLT(), 0).str());
+        },
+        operand.isImm() || operand.isRegMask() ? Reach::Module : Reach::Function));
   }
 
   void addMask(Hasher& key, const uint32_t* mask) const {
@@ -198,11 +203,14 @@ private:
     if (name.isVirtual())
       key.add(registers.getRegClassOrRegBank(name).getOpaqueValue(), type.getUniqueRAWLLTData());
     if (!numbered)
-      key.add(name.id(), name.isVirtual() ? text_.unit() : UnitId::None);
-    text_.add(text_.piece(key, [&](FragmentBuilder& out) {
-      const SmallString<128> whole = printOperand(index, type, tiedTo);
-      out.text(numbered ? appendUpToGap(out, whole, "%") : whole.str());
-    }));
+      key.add(name.id());
+    text_.add(text_.piece(
+        key,
+        [&](FragmentBuilder& out) {
+          const SmallString<128> whole = printOperand(index, type, tiedTo);
+          out.text(numbered ? appendUpToGap(out, whole, "%") : whole.str());
+        },
+        name.isVirtual() && !numbered ? Reach::Function : Reach::Module));
     if (numbered)
       text_.addNumber(name.virtRegIndex());
   }
@@ -216,9 +224,12 @@ private:
       name = label->getName();
     if (name.empty())
       return text_.add(text_.encoders.metadata.fragmentOf(node));
-    text_.add(text_.piece(Hasher().add(Piece::Variable, &node), [&](FragmentBuilder& out) {
-      out.text(isa<DILabel>(node) ? "\"" : "!\"").text(name).text("\"");
-    }));
+    text_.add(text_.piece(
+        Hasher().add(Piece::Variable, &node),
+        [&](FragmentBuilder& out) {
+          out.text(isa<DILabel>(node) ? "\"" : "!\"").text(name).text("\"");
+        },
+        Reach::Function));
   }
 
   void addAccess(const MachineMemOperand& access) {
@@ -238,30 +249,36 @@ private:
         .add(nodes.TBAA, nodes.Scope)
         .add(nodes.NoAlias, nodes.NoAliasAddrSpace);
     if (slot < 0)
-      key.add(access.getOpaqueValue(), text_.unit())
-          .add(function_.getFrameInfo().getNumFixedObjects());
-    text_.add(text_.piece(key, [&](FragmentBuilder& out) {
-      const auto whole = printed([&](raw_ostream& stream) {
-        SmallVector<StringRef, 0> scopeNames;
-        access.print(stream, text_.slots(), scopeNames, function_.getFunction().getContext(),
-                     &function_.getFrameInfo(), subtarget_.getInstrInfo());
-      });
-      out.text(
-          appendNodesOf(out, slot >= 0 ? appendUpToGap(out, whole, "%ir.") : whole.str(), access));
-    }));
+      key.add(access.getOpaqueValue(), function_.getFrameInfo().getNumFixedObjects());
+    text_.add(text_.piece(
+        key,
+        [&](FragmentBuilder& out) {
+          const auto whole = printed([&](raw_ostream& stream) {
+            SmallVector<StringRef, 0> scopeNames;
+            access.print(stream, text_.slots(), scopeNames, function_.getFunction().getContext(),
+                         &function_.getFrameInfo(), subtarget_.getInstrInfo());
+          });
+          out.text(appendNodesOf(out, slot >= 0 ? appendUpToGap(out, whole, "%ir.") : whole.str(),
+                                 access));
+        },
+        slot < 0 ? Reach::Function : Reach::Module));
     if (slot >= 0)
       text_.addNumber(slot);
   }
 
   /// `a.c:3:5 @[ a.c:9:1 ]`
   FragmentId placeOf(const DILocation& location) {
-    return text_.piece(Hasher().add(Piece::Location, &location), [&](FragmentBuilder& out) {
-      unsigned depth = 0;
-      for (const DILocation* at = &location; at != nullptr && depth <= maxLocationNesting;
-           at = at->getInlinedAt())
-        ++depth;
-      if (depth > maxLocationNesting)
-        return appendPrinted(out, [&](raw_ostream& stream) { DebugLoc(&location).print(stream); });
+    MetadataEncoder& metadata = text_.encoders.metadata;
+    if (const FragmentId known = metadata.knownOf(location).place; known != FragmentId::None)
+      return known;
+    unsigned depth = 0;
+    for (const DILocation* at = &location; at != nullptr && depth <= maxLocationNesting;
+         at = at->getInlinedAt())
+      ++depth;
+    FragmentBuilder out;
+    if (depth > maxLocationNesting) {
+      appendPrinted(out, [&](raw_ostream& stream) { DebugLoc(&location).print(stream); });
+    } else {
       out.include(text_.piece(Hasher().add(Piece::File, location.getFile()),
                               [&](FragmentBuilder& name) { name.text(location.getFilename()); }));
       out.text(":").text(std::to_string(location.getLine()));
@@ -269,7 +286,9 @@ private:
         out.text(":").text(std::to_string(location.getColumn()));
       if (const DILocation* caller = location.getInlinedAt())
         out.text(" @[ ").include(placeOf(*caller)).text(" ]");
-    });
+    }
+    return metadata.knownOf(location).place =
+               text_.encoders.fragments.stream().defineFragment(out.body());
   }
 
   MachineText& text_;

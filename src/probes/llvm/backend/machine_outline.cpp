@@ -42,21 +42,25 @@ FragmentId encodeLabel(MachineText& text, const MachineBasicBlock& block) {
   const int slot = origin != nullptr && !origin->hasName() ? text.slots().getLocalSlot(origin) : -1;
   Hasher key;
   addBlockAttributes(key.add(Piece::Label, slot >= 0), block);
-  if ((origin != nullptr && slot < 0) || block.isIRBlockAddressTaken())
-    key.add(origin, text.unit());
+  const bool namesOrigin = (origin != nullptr && slot < 0) || block.isIRBlockAddressTaken();
+  if (namesOrigin)
+    key.add(origin);
   text.line.head.role = LineRole::Label;
   text.addNumber(block.getNumber());
   if (slot >= 0)
     text.addNumber(slot);
-  return text.piece(key, [&](FragmentBuilder& out) {
-    const auto name = printed([&](raw_ostream& stream) {
-      block.printName(stream,
-                      MachineBasicBlock::PrintNameIr | MachineBasicBlock::PrintNameAttributes,
-                      &text.slots());
-    });
-    const StringRef rest = appendUpToGap(out.text("\n"), name, "bb.");
-    out.text(slot >= 0 ? appendUpToGap(out, rest, "%ir-block.") : rest).text(":");
-  });
+  return text.piece(
+      key,
+      [&](FragmentBuilder& out) {
+        const auto name = printed([&](raw_ostream& stream) {
+          block.printName(stream,
+                          MachineBasicBlock::PrintNameIr | MachineBasicBlock::PrintNameAttributes,
+                          &text.slots());
+        });
+        const StringRef rest = appendUpToGap(out.text("\n"), name, "bb.");
+        out.text(slot >= 0 ? appendUpToGap(out, rest, "%ir-block.") : rest).text(":");
+      },
+      namesOrigin ? MachineText::Reach::Function : MachineText::Reach::Module);
 }
 
 /// `count` items, each `before` and then `gaps` gaps.

@@ -50,6 +50,11 @@ template <typename Visit>
                                : instruction.isBundledWithSucc() ? MachinePart::BundleHead
                                                                  : MachinePart::Instruction;
       inBundle = part != MachinePart::Instruction;
+      if (const MachineInstr* next = instruction.getNextNode()) {
+        __builtin_prefetch(next->operands_begin());
+        __builtin_prefetch(next->operands_begin() + 2);
+        __builtin_prefetch(std::next(next->getIterator()).getNodePtr());
+      }
       visit(&instruction, part);
     }
     if (inBundle)

@@ -50,7 +50,7 @@ void addNonRegister(Hasher& hash, const llvm::MachineOperand& operand,
                     const llvm::MachineFunction& function);
 
 /// Whether the instruction has a symbol, marker or type id after its operands.
-inline bool hasRareExtras(const llvm::MachineInstr& instruction) {
+[[gnu::always_inline]] inline bool hasRareExtras(const llvm::MachineInstr& instruction) {
   return instruction.getPreInstrSymbol() != nullptr ||
          instruction.getPostInstrSymbol() != nullptr ||
          instruction.getHeapAllocMarker() != nullptr || instruction.getPCSections() != nullptr ||

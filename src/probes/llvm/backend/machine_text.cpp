@@ -8,7 +8,8 @@ using namespace llvm;
 
 void MachineText::enter(const MachineFunction& function, UnitId unit, uint64_t globalsRevision) {
   function_ = &function;
-  unit_ = unit;
+  if (std::exchange(unit_, unit) != unit)
+    functionPieces_.shrink_and_clear();
   // Setting one up reads the whole module, so it is kept until unnamed globals are renumbered.
   if (!slots_ || std::exchange(globalsRevision_, globalsRevision) != globalsRevision)
     slots_ = std::make_unique<ModuleSlotTracker>(&encoders.module, false);

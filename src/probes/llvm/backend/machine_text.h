@@ -16,17 +16,20 @@ public:
   void enter(const llvm::MachineFunction& function, UnitId unit, uint64_t globalsRevision);
 
   const llvm::MachineFunction& function() const { return *function_; }
-  /// Goes in the key of a piece that is good for this function only.
-  UnitId unit() const { return unit_; }
   llvm::ModuleSlotTracker& slots() { return *slots_; }
 
+  /// How long a key stays good: one that holds an address or an index, only within its function.
+  enum class Reach : uint8_t { Module, Function };
+
   /// The piece for `key`. `build` makes it at first use.
-  template <typename Build> FragmentId piece(const Hasher& key, Build build) {
-    if (const auto known = pieces_.find(key.value()); known != pieces_.end())
+  template <typename Build>
+  FragmentId piece(const Hasher& key, Build build, Reach reach = Reach::Module) {
+    auto& pieces = reach == Reach::Module ? pieces_ : functionPieces_;
+    if (const auto known = pieces.find(key.value()); known != pieces.end())
       return known->second;
     FragmentBuilder builder;
     build(builder);
-    return pieces_[key.value()] = encoders.fragments.intern(builder);
+    return pieces[key.value()] = encoders.fragments.intern(builder);
   }
 
   void add(FragmentId id) { line.arguments.push_back(format::Argument::fragment(id)); }
@@ -42,6 +45,7 @@ private:
   uint64_t globalsRevision_ = 0;
   std::unique_ptr<llvm::ModuleSlotTracker> slots_;
   llvm::DenseMap<uint64_t, FragmentId> pieces_;
+  llvm::DenseMap<uint64_t, FragmentId> functionPieces_;
 };
 
 /// Tells the kinds of piece apart in their keys.
@@ -50,7 +54,6 @@ enum class Piece : uint8_t {
   Register,
   Operand,
   Access,
-  Location,
   File,
   Variable,
   Label,
