@@ -50,6 +50,9 @@ function(passtrace_link_into_command)
   target_link_libraries(passtrace_command_parts INTERFACE ${ARGN})
 endfunction()
 
+# The target `product` is all that gets installed, without the tests and examples.
+add_custom_target(product)
 function(passtrace_install)
+  add_dependencies(product ${ARGN})
   install(TARGETS ${ARGN} RUNTIME DESTINATION bin LIBRARY DESTINATION ${PASSTRACE_LIBRARY_SUBDIR})
 endfunction()

@@ -202,8 +202,8 @@ private:
     key.add(Piece::Register, uint64_t{flags} << 32 | tiedTo << 1 | (index >= definitions_));
     if (name.isVirtual())
       key.add(registers.getRegClassOrRegBank(name).getOpaqueValue(), type.getUniqueRAWLLTData());
-    if (!numbered)
-      key.add(name.id());
+    if (!numbered) // Whether it prints as renamable depends on the opcode too.
+      key.add(name.id(), name.isPhysical() && operand.isRenamable());
     text_.add(text_.piece(
         key,
         [&](FragmentBuilder& out) {
