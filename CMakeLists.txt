@@ -9,11 +9,20 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+
+# A compiler that has switched recording off needs the headers and nothing else.
+if(NOT PROJECT_IS_TOP_LEVEL AND DEFINED PASSTRACE_ENABLED AND NOT PASSTRACE_ENABLED)
+  set(passtrace_include_dir "${PROJECT_SOURCE_DIR}/include")
+  include(SdkTargets)
+  return()
+endif()
+
 include(Targets)
 include(Hosts)
 
 # Each folder of src/ is one part of the product, and so is each folder of src/probes/ and src/gpu/.
 passtrace_add_parts(src src/probes src/gpu)
+include(Sdk)
 
 if(PASSTRACE_TESTS)
   enable_testing()

@@ -3,8 +3,6 @@
 // What the MLIR probe offers to the hooks that stand in for MLIR's own functions. The hooks include
 // no MLIR headers, so the types here only mirror how MLIR's arguments are passed.
 
-#include "recorder/export.h"
-
 #include <array>
 
 namespace passtrace::recorder {
@@ -38,12 +36,9 @@ struct MlirProbe {
   /// Calls `original` and records each pattern that it tries.
   bool (*matchAndRewrite)(MatchAndRewrite* original, void* applicator, void* op, void* rewriter,
                           MlirCallback canApply, MlirCallback onFailure, MlirCallback onSuccess);
-  void (*beginGreedyRewrite)();
-  void (*endGreedyRewrite)(bool converged);
+  /// Calls `original` and records it if the rewrite does not converge.
+  bool (*applyGreedily)(ApplyGreedily* original, void* region, const void* patterns,
+                        const MlirGreedyConfig& config, bool* changed);
 };
-
-/// A program that was built with the SDK sets this before `main`, so that the hooks use its probe
-/// and do not load a second one.
-PASSTRACE_EXPORT extern const MlirProbe* builtInMlirProbe;
 
 } // namespace passtrace::recorder

@@ -2,7 +2,7 @@
 // in every major, so this needs no LLVM headers.
 
 #include "launch/preload/interposing.h"
-#include "recorder/export.h"
+#include "recorder/built_in.h"
 
 #define REGISTER_MODULE_ANALYSES                                                                   \
   "_ZN4llvm11PassBuilder22registerModuleAnalysesERNS_15AnalysisManagerINS_6ModuleEJEEE"
@@ -26,7 +26,7 @@ template <typename Function>
 Function* tellProbe(const char* entry, void* object, Function* hook, const char* symbol,
                     const void* caller) {
   void* original = findOriginal(symbol, caller, reinterpret_cast<void*>(hook));
-  if (const unsigned major = llvmMajorOf(original))
+  if (const unsigned major = recorder::hasBuiltInLlvmProbe ? 0 : llvmMajorOf(original))
     if (void* attach = probeFunction("llvm-" + std::to_string(major), entry))
       reinterpret_cast<void (*)(void*)>(attach)(object);
   return reinterpret_cast<Function*>(original);

@@ -1,7 +1,7 @@
 // Functions of libMLIR that both its users and libMLIR itself call through the dynamic linker.
 
-#include "recorder/mlir_hooks.h"
 #include "launch/preload/interposing.h"
+#include "recorder/built_in.h"
 #include "recorder/heap.h"
 #include "recorder/session.h"
 #include "support/text.h"
@@ -120,13 +120,10 @@ bool matchAndRewrite(void* applicator, void* op, void* rewriter, MlirCallback ca
                                                    recorder::MlirGreedyConfig config,
                                                    bool* changed) {
   static const Original original(applyGreedily, PASSTRACE_APPLY_GREEDILY);
-  if (original.probe != nullptr)
-    original.probe->beginGreedyRewrite();
-  const bool converged =
-      original.from(__builtin_return_address(0))(region, patterns, config, changed);
-  if (original.probe != nullptr)
-    original.probe->endGreedyRewrite(converged);
-  return converged;
+  recorder::ApplyGreedily* apply = original.from(__builtin_return_address(0));
+  return original.probe != nullptr
+             ? original.probe->applyGreedily(apply, region, patterns, config, changed)
+             : apply(region, patterns, config, changed);
 }
 
 } // namespace passtrace::preload

@@ -60,6 +60,11 @@ Decider* currentDecider() {
   return thread != nullptr ? &recorder::perThread<Decider>(*thread) : nullptr;
 }
 
+void beginIteration() {
+  if (Decider* decider = currentDecider())
+    decider->tallies.back().beginIteration();
+}
+
 void recordEngineRemark(const EngineRemark& remark) {
   recorder::Thread* thread = recorder::currentThread();
   if (thread == nullptr)
@@ -91,7 +96,7 @@ void listenForDecisions(MLIRContext& context) {
   if (!context.hasActionHandler())
     context.registerActionHandler([](function_ref<void()> run, const tracing::Action& action) {
       if (action.getTag() == "GreedyPatternRewriteIteration")
-        beginGreedyRewrite();
+        beginIteration();
       run();
     });
 }
@@ -176,16 +181,15 @@ bool matchAndRewrite(recorder::MatchAndRewrite* original, void* applicator, void
   return applied;
 }
 
-void beginGreedyRewrite() {
-  if (Decider* decider = currentDecider())
-    decider->tallies.back().beginIteration();
-}
-
-void endGreedyRewrite(bool converged) {
+bool applyGreedily(recorder::ApplyGreedily* original, void* region, const void* patterns,
+                   const recorder::MlirGreedyConfig& config, bool* changed) {
+  beginIteration();
+  const bool converged = original(region, patterns, config, changed);
   if (Decider* decider = converged ? nullptr : currentDecider()) {
     const recorder::OwnAllocations own;
     decider->tallies.back().noteNotConverged();
   }
+  return converged;
 }
 
 } // namespace passtrace::mlir_probe

@@ -24,7 +24,7 @@ void recordRemark(recorder::Thread& thread, const mlir::Diagnostic& remark);
 bool matchAndRewrite(recorder::MatchAndRewrite* original, void* applicator, void* op,
                      void* rewriter, recorder::MlirCallback canApply,
                      recorder::MlirCallback onFailure, recorder::MlirCallback onSuccess);
-void beginGreedyRewrite();
-void endGreedyRewrite(bool converged);
+bool applyGreedily(recorder::ApplyGreedily* original, void* region, const void* patterns,
+                   const recorder::MlirGreedyConfig& config, bool* changed);
 
 } // namespace passtrace::mlir_probe

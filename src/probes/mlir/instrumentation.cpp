@@ -297,6 +297,6 @@ void attachOnce(void* passManager) {
 } // namespace
 
 constinit const recorder::MlirProbe entryPoints{attachOnce, registerPhasePasses, matchAndRewrite,
-                                                beginGreedyRewrite, endGreedyRewrite};
+                                                applyGreedily};
 
 } // namespace passtrace::mlir_probe

@@ -1,6 +1,7 @@
 // What the shared probe exports: to the hooks of `passtrace record`, and to `--load-pass-plugin`.
 
 #include "probes/mlir/instrumentation.h"
+#include "recorder/export.h"
 
 #include <mlir/Tools/Plugins/PassPlugin.h>
 

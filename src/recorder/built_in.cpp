@@ -1,7 +1,8 @@
-#include "recorder/mlir_hooks.h"
+#include "recorder/built_in.h"
 
 namespace passtrace::recorder {
 
 const MlirProbe* builtInMlirProbe;
+bool hasBuiltInLlvmProbe;
 
 } // namespace passtrace::recorder
