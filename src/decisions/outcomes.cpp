@@ -48,11 +48,17 @@ std::set<std::string_view> findLooping(const StepRewrites& step) {
   std::map<std::pair<std::string_view, SourceLocation>, uint64_t> repeats;
   std::set<std::string_view> looping;
   uint64_t seen = 0;
+  // Folded rewrites are written together, each pattern once, and all reach up to that time.
+  std::set<std::string_view> together;
   for (const Decision* rewrite : step.rewrites) {
+    if (rewrite->count == 1 || together.contains(rewrite->name))
+      together.clear();
     seen += rewrite->count;
     const uint64_t here = repeats[{rewrite->name, rewrite->location}] += rewrite->count;
-    if (here >= leastRepeats && seen > step.total - step.total / 4)
-      looping.insert(rewrite->name);
+    if (here >= leastRepeats)
+      together.insert(rewrite->name);
+    if (seen > step.total - step.total / 4)
+      looping.insert(together.begin(), together.end());
   }
   return looping;
 }
