@@ -4,6 +4,7 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -27,8 +28,11 @@ void parallelFor(size_t count, const std::function<void(size_t)>& work) {
   const size_t workers =
       std::min({count, mostWorkers, size_t{std::thread::hardware_concurrency()}});
   std::vector<std::thread> others;
-  for (size_t i = 1; i < workers; ++i)
-    others.emplace_back(takeWork);
+  try {
+    while (others.size() + 1 < workers)
+      others.emplace_back(takeWork);
+  } catch (const std::system_error&) { // NOLINT(bugprone-empty-catch): fewer threads will do.
+  }
   takeWork();
   for (std::thread& other : others)
     other.join();
