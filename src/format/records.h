@@ -21,7 +21,9 @@ enum class Level : uint8_t { Other, Frontend, Llvm, Mir, Mlir, Halide, Gpu };
 enum class StepStatus : uint8_t { Ok, Failed, Unfinished };
 
 /// `Seen` is the first sight of a unit, or a change that no recorded step can be blamed for.
-enum class ChangeKind : uint8_t { Seen, Changed, Created, Renamed, Deleted };
+/// `Earlier` is no change, and the model has none: it gives the unit's last change its version,
+/// where only a later one showed that the IR was wanted.
+enum class ChangeKind : uint8_t { Seen, Changed, Created, Renamed, Deleted, Earlier };
 
 /// Heap use. Counts are what was asked for; growth and peak are what the allocator set aside.
 struct MemoryUse {

@@ -181,6 +181,11 @@ private:
 
   void add(Track& track, const ChangeRecord& change) {
     Unit& unit = slot(process_.units, change.unit);
+    if (change.kind == ChangeKind::Earlier) {
+      if (!unit.changes.empty() && !track.hadGap)
+        process_.changes[unit.changes.back()].version = change.version;
+      return;
+    }
     StepIndex step = change.step.stream != 0 ? process_.resolve(change.step) : track.innermost();
     if (change.kind == ChangeKind::Seen)
       step = noStep;

@@ -5,6 +5,7 @@
 #include "support/text.h"
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 namespace passtrace {
@@ -13,6 +14,12 @@ namespace {
 bool hasIrAt(const Process& process, UnitId unit, Moment moment) {
   const Change* change = process.changeAt(unit, moment);
   return change != nullptr && change->version != 0;
+}
+
+/// The unit was there, and a filter left its IR out.
+bool isWithheldAt(const Process& process, UnitId unit, Moment moment) {
+  const Change* change = process.changeAt(unit, moment);
+  return change != nullptr && change->version == 0 && change->kind != ChangeKind::Deleted;
 }
 
 /// How many of the units around `unit` are also around `other`, itself included.
@@ -74,9 +81,12 @@ UnitId findUnitAt(const Process& process, StepIndex step, Side side, std::string
   if (units.empty())
     failUnknownUnit(process, name);
   const auto neverKept = [&](UnitId unit) { return process.unit(unit).changes.empty(); };
-  if (std::ranges::all_of(units, neverKept))
+  const auto withheld = [&](UnitId unit) { return isWithheldAt(process, unit, moment); };
+  const auto kept = [&](UnitId unit) { return hasIrAt(process, unit, moment); };
+  if (std::ranges::all_of(units, neverKept) ||
+      (std::ranges::any_of(units, withheld) && std::ranges::none_of(units, kept)))
     fail("the IR of '{}' was not kept: {}", printable(name), whyNoIr(process));
-  std::erase_if(units, [&](UnitId unit) { return !hasIrAt(process, unit, moment); });
+  std::erase_if(units, std::not_fn(kept));
   if (units.empty())
     return UnitId::None;
 
@@ -113,7 +123,8 @@ void requireIr(const Process& process, StepIndex step, Side side) {
   const std::string pass = printable(process.pass(at.pass).name);
   if (process.pass(at.pass).level == Level::Frontend)
     fail("step {} ({}) is in the frontend, before there is any IR", id, pass);
-  if (!at.irWatched && !at.changedItself)
+  if ((!at.irWatched && !at.changedItself) ||
+      isWithheldAt(process, process.ownerOf(at.unit), momentOf(at, side)))
     fail("the IR of step {} ({}) was not kept: {}", id, pass, whyNoIr(process));
   if (side == Side::After && at.status == StepStatus::Unfinished)
     fail("step {} ({}) did not finish, so it left no IR; `show --before` gives its input", id,

@@ -20,8 +20,8 @@ struct Unit {
   /// The unit filter takes it, or a unit around it.
   bool selected = false;
   std::optional<uint64_t> textHash;
-  bool hadFilterText = false;
-  /// Its text, where a step that the filters leave out made it. A later step may need it.
+  bool hasFilterText = false;
+  /// Its text, while the filters leave that out. A later step may need it.
   std::optional<std::string> withheld;
 };
 
@@ -62,18 +62,18 @@ template <typename Action> void record(const Action& action) {
   }
 }
 
-void storeText(const Hook& hook, Caller& caller, Unit& unit, std::string_view text, ChangeKind kind,
-               bool wanted) {
-  const bool matches = contains(text, settings().text);
-  const bool matched = std::exchange(unit.hadFilterText, matches);
-  if (!wanted || !(matches || matched)) {
-    const auto lines = static_cast<uint32_t>(splitLines(text).size());
-    hook.stream().write(ChangeRecord{unit.stored.id, kind, 0, lines});
-  } else if (!caller.texts.update(unit.stored, text, kind)) {
-    // The last version that was kept holds again.
-    const auto lines = static_cast<uint32_t>(unit.stored.lines.size());
-    hook.stream().write(ChangeRecord{unit.stored.id, kind, unit.stored.version, lines});
-  }
+void keepText(const Hook& hook, Caller& caller, Unit& unit, std::string_view text,
+              ChangeKind kind) {
+  if (caller.texts.update(unit.stored, text, kind))
+    return;
+  // The last version that was kept holds again.
+  const auto lines = static_cast<uint32_t>(unit.stored.lines.size());
+  hook.stream().write(ChangeRecord{unit.stored.id, kind, unit.stored.version, lines});
+}
+
+void keepWithheld(const Hook& hook, Caller& caller, Unit& unit) {
+  if (const std::optional<std::string> text = std::exchange(unit.withheld, {}))
+    keepText(hook, caller, unit, *text, ChangeKind::Earlier);
 }
 
 UnitId knownUnit(passtrace_unit id) {
@@ -134,8 +134,8 @@ void passtrace_step_begin(const char* pass, passtrace_unit id) {
     const bool selected =
         settings().passes.matches(orEmpty(pass)) && (isTopLevel || !settings().topLevelOnly);
     const bool watched = selected && unit != nullptr && unit->selected && unit->textHash;
-    if (watched && unit->withheld) {
-      storeText(hook, caller, *unit, *std::exchange(unit->withheld, {}), ChangeKind::Seen, true);
+    if (watched && unit->hasFilterText) {
+      keepWithheld(hook, caller, *unit);
       hook.restamp();
     }
     caller.steps.push_back(selected);
@@ -178,9 +178,17 @@ void passtrace_ir(passtrace_unit id, const char* bytes, size_t size) {
     const ChangeKind kind = caller.steps.empty() ? ChangeKind::Seen
                             : isFirst            ? ChangeKind::Created
                                                  : ChangeKind::Changed;
-    const bool wanted = unit->selected && (caller.steps.empty() || caller.steps.back());
-    unit->withheld = unit->selected && !wanted ? std::optional<std::string>(text) : std::nullopt;
-    storeText(hook, caller, *unit, text, kind, wanted);
+    const bool has = contains(text, settings().text);
+    const bool had = std::exchange(unit->hasFilterText, has);
+    if (unit->selected && (caller.steps.empty() || caller.steps.back()) && (has || had)) {
+      keepWithheld(hook, caller, *unit);
+      keepText(hook, caller, *unit, text, kind);
+      return;
+    }
+    const auto lines = static_cast<uint32_t>(splitLines(text).size());
+    hook.stream().write(ChangeRecord{unit->stored.id, kind, 0, lines});
+    if (unit->selected)
+      unit->withheld = text;
   });
 }
 

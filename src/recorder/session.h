@@ -16,7 +16,7 @@ struct Settings {
   /// These limit which IR is kept. Every step is still timed.
   NameFilter passes;
   NameFilter units;
-  /// Only versions that contain this, and those that removed it.
+  /// Only versions that contain this, and those just before and after them.
   std::string text;
   bool topLevelOnly = false;
 

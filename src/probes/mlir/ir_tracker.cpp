@@ -148,14 +148,9 @@ private:
     std::unique_ptr<Surveyor> surveyor = tracker_.borrowSurveyor();
     task.printout = print(op, flags, *surveyor);
     tracker_.giveBack(std::move(surveyor));
-
-    const bool matches = contains(task.printout->local, recorder::settings().text);
-    if (const bool matched = std::exchange(history.hadFilterText, matches);
-        isWhole && !matches && !matched)
-      task.printout.reset();
   }
 
-  void write(const Task& task) {
+  void write(Task task) {
     Unit& unit = *task.unit;
     Unit::History& history = unit.history;
     if (!task.changed && !task.printout)
@@ -163,27 +158,49 @@ private:
     format::ChangeRecord change{.unit = unit.id, .kind = kindOf(task), .step = how_.step};
     if (history.renamed)
       change.newName = unit.symbol.getValue();
+    const std::optional<Printout> withheld = std::exchange(history.withheld, {});
 
-    if (task.printout) {
-      std::vector<FragmentId> lines =
-          tracker_.lines_.store(stream_, *task.printout, {unit.op, task.embedded});
-      if (lines != history.lines) {
-        findEdits(history.lines, lines, edits_);
-        stream_.write(format::VersionRecord{unit.id, ++history.version, edits_.finish()});
-        history.lines = std::move(lines);
-      } else if (history.kept) {
+    if (!task.printout) {
+      if (change.kind == ChangeKind::Seen && history.announced && !history.kept &&
+          !history.renamed && !withheld)
         return;
+    } else if (!passesTextFilter(task)) {
+      history.withheld = std::move(task.printout);
+      if (withheld && withheld->local == history.withheld->local &&
+          withheld->constants == history.withheld->constants)
+        return;
+    } else {
+      if (withheld) {
+        storeVersion(unit, *withheld, {});
+        stream_.write(format::ChangeRecord{unit.id, ChangeKind::Earlier, history.version});
       }
+      if (!storeVersion(unit, *task.printout, task.embedded) && history.kept)
+        return;
       change.version = history.version;
       change.size = history.lines.size() - task.embedded.size() - (unit.op->getBlock() ? 0 : 1);
-    } else if (change.kind == ChangeKind::Seen && history.announced && !history.kept &&
-               !history.renamed) {
-      return;
     }
     stream_.write(change);
     history.announced = true;
     history.renamed = false;
-    history.kept = task.printout.has_value();
+    history.kept = change.version != 0;
+  }
+
+  /// The version that removes the text passes too.
+  static bool passesTextFilter(const Task& task) {
+    const bool has = contains(task.printout->local, recorder::settings().text);
+    return std::exchange(task.unit->history.hasFilterText, has) || has || !task.embedded.empty();
+  }
+
+  /// Says whether the text differs from the last that was stored.
+  bool storeVersion(Unit& unit, const Printout& printout, std::span<const UnitId> embedded) {
+    Unit::History& history = unit.history;
+    std::vector<FragmentId> lines = tracker_.lines_.store(stream_, printout, {unit.op, embedded});
+    if (lines == history.lines)
+      return false;
+    findEdits(history.lines, lines, edits_);
+    stream_.write(format::VersionRecord{unit.id, ++history.version, edits_.finish()});
+    history.lines = std::move(lines);
+    return true;
   }
 
   ChangeKind kindOf(const Task& task) const {

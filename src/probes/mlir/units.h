@@ -1,6 +1,7 @@
 #pragma once
 
 #include "format/stream.h"
+#include "probes/mlir/printout.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
@@ -51,7 +52,9 @@ struct Unit {
     bool printed = false;
     /// `version` is its present text.
     bool kept = false;
-    bool hadFilterText = false;
+    bool hasFilterText = false;
+    /// Its present text, which lacks the filter's. It is kept if the next change brings that in.
+    std::optional<Printout> withheld;
     std::optional<bool> printsTerminator;
     uint32_t version = 0;
     std::vector<FragmentId> lines;
