@@ -2,11 +2,11 @@
 
 #include "launch/preload/interposing.h"
 #include "recorder/built_in.h"
-#include "recorder/heap.h"
-#include "recorder/session.h"
+#include "recorder/thread.h"
 #include "support/text.h"
 
 #include <dlfcn.h>
+#include <mutex>
 #include <span>
 
 #define PASS_MANAGER_RUN "_ZN4mlir11PassManager3runEPNS_9OperationE"
@@ -64,6 +64,8 @@ public:
                                     findOriginal(symbol_, caller, reinterpret_cast<void*>(hook_)));
   }
 
+  bool isGlobal() const { return global_ != nullptr; }
+
   const MlirProbe* probe;
 
 private:
@@ -71,6 +73,13 @@ private:
   const char* symbol_;
   Function* global_;
 };
+
+void noteLocalMlir() {
+  if (recorder::Thread* thread = recorder::currentThread())
+    recorder::Hook(*thread).stream().write(format::CaveatRecord{
+        "probe_not_loaded",
+        "MLIR's passes were not recorded, as a plugin loaded libMLIR privately"});
+}
 
 /// Only where they are used, so that the tool's help and its list of passes stay as they are.
 void registerPhasePassesFor(std::string_view pipeline) {
@@ -90,6 +99,8 @@ bool runPassManager(void* manager, void* op) {
   static const Original original(runPassManager, PASS_MANAGER_RUN);
   if (original.probe != nullptr)
     original.probe->attach(manager);
+  else if (static std::once_flag noted; !original.isGlobal())
+    std::call_once(noted, noteLocalMlir);
   return original.from(__builtin_return_address(0))(manager, op);
 }
 
