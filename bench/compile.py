@@ -97,7 +97,9 @@ def benchmark(name: str, debug: bool, options: argparse.Namespace, work: Path) -
     plain = [*FILES[name], "-O2", *(["-g"] if debug else []), "-fdebug-compilation-dir=."]
     plain += ["-c", "-o", "out.o"]
     variants = {"plain": plain}
-    variants |= {key: [options.passtrace, "record", *v, "--", *plain] for key, v in RECORDED.items()}
+    variants |= {
+        key: [options.passtrace, "record", *v, "--", *plain] for key, v in RECORDED.items()
+    }
     variants |= {key: plain + flags for key, flags in STOCK.items()}
     chosen = [key for key in variants if key == "plain" or key in (options.only or variants)]
     runs: dict[str, list[Run]] = {key: [] for key in chosen}

@@ -143,9 +143,8 @@ private:
 };
 
 /// LLVM boxes the unit anew for each callback. That allocation is on our account.
-const Any& disown(const Any& box) {
+void disownBox() {
   recorder::disownAllocation(2 * sizeof(void*));
-  return box;
 }
 
 } // namespace
@@ -160,14 +159,18 @@ void attach(PassInstrumentationCallbacks& callbacks) {
     delete finished;
   });
   // NOLINTBEGIN(performance-unnecessary-value-param): LLVM fixes these signatures.
-  callbacks.registerBeforeNonSkippedPassCallback(
-      [hooks](StringRef name, Any ir) { hooks->before(name, disown(ir), false); });
-  callbacks.registerBeforeSkippedPassCallback(
-      [hooks](StringRef name, Any ir) { hooks->before(name, disown(ir), true); });
+  callbacks.registerBeforeNonSkippedPassCallback([hooks](StringRef name, Any ir) {
+    disownBox();
+    hooks->before(name, ir, false);
+  });
+  callbacks.registerBeforeSkippedPassCallback([hooks](StringRef name, Any ir) {
+    disownBox();
+    hooks->before(name, ir, true);
+  });
   // Ours go first, so that a pass is not charged for the host's printing and verifying.
   callbacks.registerAfterPassCallback(
-      [hooks](StringRef /*name*/, Any ir, const PreservedAnalyses& preserved) {
-        disown(ir);
+      [hooks](StringRef /*name*/, Any /*ir*/, const PreservedAnalyses& preserved) {
+        disownBox();
         hooks->after(preserved);
       },
       true);

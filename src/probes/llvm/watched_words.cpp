@@ -84,7 +84,7 @@ void WatchedWords::addBlock(const BasicBlock& block) {
 
 void WatchedWords::addAttachments(const Instruction& instruction) {
   const AttachmentTable::value_type& entry = *attachments_->find(&instruction);
-  add(&entry.first);
+  add(&entry);                       // Its key.
   add(&entry.second);                // Where its elements are,
   add(&entry.second, sizeof(void*)); // and how many.
   for (const StoredAttachment& attachment : entry.second) {
@@ -141,7 +141,7 @@ void WatchedWords::addInstruction(const Sighting& line) {
   for (size_t offset = sizeof(Instruction); offset < size; offset += sizeof(uint64_t))
     add(&instruction, offset);
   if (const auto* phi = dyn_cast<PHINode>(&instruction)) {
-    add(reinterpret_cast<const Use* const*>(phi) - 1); // Where its operands are kept.
+    add(reinterpret_cast<const char*>(phi) - sizeof(void*)); // Where its operands are kept.
     for (BasicBlock* const& block : phi->blocks())
       add(static_cast<const void*>(&block));
   }

@@ -108,7 +108,10 @@ def main(recording, log):
         expected, found = canonical(text), canonical(texts[step["step"]])
         if expected != found:
             print(f"step {step['step']} differs from the dump after {banner}")
-            print(*list(difflib.unified_diff(expected, found, "llvm", "passtrace", n=1))[:40], sep="\n")
+            print(
+                *list(difflib.unified_diff(expected, found, "llvm", "passtrace", n=1))[:40],
+                sep="\n",
+            )
             sys.exit(1)
         compared += 1
     if compared == 0:
