@@ -23,6 +23,7 @@ include(Hosts)
 # Each folder of src/ is one part of the product, and so is each folder of src/probes/ and src/gpu/.
 passtrace_add_parts(src src/probes src/gpu)
 include(Sdk)
+include(Package)
 
 if(PASSTRACE_TESTS)
   enable_testing()

@@ -11,3 +11,4 @@ set_target_properties(passtrace-gpu-run PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}"
                       INSTALL_RPATH "${PASSTRACE_LLVM_${PASSTRACE_LLVM_NEWEST}_LIBDIR}")
 install(TARGETS passtrace-gpu-run RUNTIME DESTINATION ${PASSTRACE_LIBRARY_SUBDIR})
+add_dependencies(product passtrace-gpu-run)
