@@ -17,10 +17,9 @@ from typing import NamedTuple
 PASSTRACE = str(Path(__file__).resolve().parent.parent / "build" / "bin" / "passtrace")
 GOOGLETEST = Path("/usr/src/googletest")
 BUILD = (
-    f"cmake -S {GOOGLETEST} -B tree -G Ninja -DCMAKE_BUILD_TYPE=RelWithDebInfo"
-    " -DCMAKE_CXX_FLAGS_RELWITHDEBINFO=-O2"
+    f"cmake -S {GOOGLETEST} -B tree -G Ninja -DCMAKE_CXX_FLAGS=-O2"
     " -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22"
-    f" -DCMAKE_CXX_COMPILER_LAUNCHER= && ninja -C tree -j {os.cpu_count()}"
+    f" -DCMAKE_CXX_COMPILER_LAUNCHER= && ninja -C tree -j {len(os.sched_getaffinity(0))}"
 )
 QUERIES = ["report", "top --by pass", "top --by unit", "top --by header", "top --by template"]
 
