@@ -121,6 +121,11 @@ private:
     case Instruction::InsertValue:
       return writeIndices(cast<InsertValueInst>(instruction_).getIndices());
     case Instruction::LandingPad: return writeLandingPad(cast<LandingPadInst>(instruction_));
+    case Instruction::CatchSwitch:
+    case Instruction::CatchPad:
+    case Instruction::CleanupPad:
+    case Instruction::CatchRet:
+    case Instruction::CleanupRet: return writeFunclet();
     case Instruction::Call:
     case Instruction::Invoke:
     case Instruction::CallBr: return writeCall(cast<CallBase>(instruction_));
@@ -186,6 +191,31 @@ private:
       text(continuation).text("cleanup");
     for (uint32_t i = 0; i < pad.getNumClauses(); ++i)
       text(continuation).text(pad.isCatch(i) ? "catch " : "filter ").typed(i);
+  }
+
+  void writeFunclet() {
+    const auto unwind = [&](bool toBlock) {
+      toBlock ? text(" unwind ").typed(1) : text(" unwind to caller");
+    };
+    if (const auto* choice = dyn_cast<CatchSwitchInst>(&instruction_)) {
+      text(" within ")
+          .value(0)
+          .text(" [")
+          .typedList(choice->hasUnwindDest() ? 2 : 1, operandCount())
+          .text("]");
+      unwind(choice->hasUnwindDest());
+    } else if (isa<FuncletPadInst>(instruction_)) {
+      text(" within ")
+          .value(operandCount() - 1)
+          .text(" [")
+          .typedList(0, operandCount() - 1)
+          .text("]");
+    } else if (isa<CatchReturnInst>(instruction_)) {
+      text(" from ").value(0).text(" to ").typed(1);
+    } else {
+      text(" from ").value(0);
+      unwind(operandCount() == 2);
+    }
   }
 
   void writeCall(const CallBase& call) {
@@ -316,8 +346,7 @@ bool hasPattern(const Instruction& instruction) {
     return false;
   if (const auto* call = dyn_cast<CallInst>(&instruction))
     return !isa<GCRelocateInst>(call) && !hasArgumentComments(*call);
-  return !isa<FuncletPadInst, CatchSwitchInst, CatchReturnInst, CleanupReturnInst>(instruction) &&
-         instruction.getOpcode() != Instruction::UserOp1 &&
+  return instruction.getOpcode() != Instruction::UserOp1 &&
          instruction.getOpcode() != Instruction::UserOp2;
 }
 

@@ -23,15 +23,25 @@ bool ModuleText::update(ArrayRef<Member> members, format::EditWriter& edits) {
     edits.copy(0, lines_.size());
     return false;
   }
-  DenseMap<uint32_t, uint32_t> places(previous_.size());
-  for (uint32_t i = 0; i < previous_.size(); ++i)
+  // Nearly always a few lines come or go in one place, and the rest need no look-up.
+  const size_t same = std::ranges::mismatch(lines_, previous_).in1 - lines_.begin();
+  const size_t sameAtEnd = std::mismatch(lines_.rbegin(), lines_.rend() - same, previous_.rbegin(),
+                                         previous_.rend() - same)
+                               .first -
+                           lines_.rbegin();
+  DenseMap<uint32_t, uint32_t> places;
+  for (uint32_t i = same; i < previous_.size() - sameAtEnd; ++i)
     places.try_emplace(static_cast<uint32_t>(previous_[i]), i);
-  for (const FragmentId line : lines_) {
+  if (same != 0)
+    edits.copy(0, same);
+  for (const FragmentId line : ArrayRef(lines_).drop_front(same).drop_back(sameAtEnd)) {
     if (const auto place = places.find(static_cast<uint32_t>(line)); place != places.end())
       edits.copy(place->second);
     else
       edits.add({.pattern = line});
   }
+  if (sameAtEnd != 0)
+    edits.copy(previous_.size() - sameAtEnd, sameAtEnd);
   return true;
 }
 
@@ -58,17 +68,18 @@ void ModuleText::addHeader() {
   }
 }
 
+FragmentId ModuleText::lineFor(UnitId unit, const GlobalValue& global) {
+  // The blank line before a function is part of its line, so that it comes and goes with it.
+  return encoders_.fragments.intern(
+      FragmentBuilder().text(isa<Function>(global) ? "\n" : "").embed(unit));
+}
+
 void ModuleText::addMembers(ArrayRef<Member> members) {
+  unsigned section = Value::FunctionVal;
   for (const Member& member : members) {
-    // The blank line before a function is part of its line, so that it comes and goes with it.
-    const bool isFunction = member.kind == Value::FunctionVal;
-    if (!isFunction && (&member == members.begin() || (&member)[-1].kind != member.kind))
+    if (std::exchange(section, member.kind) != member.kind && member.kind != Value::FunctionVal)
       add(FragmentBuilder());
-    FragmentId& line = embedding_[static_cast<uint32_t>(member.unit)];
-    if (line == FragmentId::None)
-      line = encoders_.fragments.stream().defineFragment(
-          FragmentBuilder().text(isFunction ? "\n" : "").embed(member.unit).body());
-    lines_.push_back(line);
+    lines_.push_back(member.line);
   }
 }
 

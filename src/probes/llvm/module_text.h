@@ -8,12 +8,15 @@ namespace passtrace::llvm_probe {
 class ModuleText {
 public:
   struct Member {
-    UnitId unit{};
+    FragmentId line{};
     /// Its Value::getValueID: each kind of global has a section of its own.
     unsigned kind = 0;
   };
 
   explicit ModuleText(Encoders& encoders) : encoders_(encoders) {}
+
+  /// The line that embeds a unit.
+  FragmentId lineFor(UnitId unit, const llvm::GlobalValue& global);
 
   /// Fills `edits`, and says whether the lines differ from the last ones.
   bool update(llvm::ArrayRef<Member> members, format::EditWriter& edits);
@@ -27,8 +30,6 @@ private:
   Encoders& encoders_;
   std::vector<FragmentId> lines_;
   std::vector<FragmentId> previous_;
-  /// The line that embeds each unit.
-  llvm::DenseMap<uint32_t, FragmentId> embedding_;
 };
 
 } // namespace passtrace::llvm_probe

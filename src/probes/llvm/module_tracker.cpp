@@ -96,7 +96,7 @@ void ModuleTracker::noteDeleted(GlobalUnit& unit) {
   unnamedNumbers_.erase(unit.global());
   unit.forget();
   enqueue(unit);
-  listInDoubt_ = true;
+  listInDoubt_ = anyDeleted_ = true;
   diedOutsideSteps_ = openSteps == 0;
 }
 
@@ -119,6 +119,52 @@ void ModuleTracker::numberUnnamed() {
     unnamedRevision_ += isNew || number->second != next ? 1 : 0;
     number->second = next++;
   });
+}
+
+ModuleText::Member ModuleTracker::memberFor(GlobalUnit& unit) {
+  if (unit.member.line == FragmentId::None)
+    unit.member = {text_.lineFor(unit.id, *unit.global()), unit.global()->getValueID()};
+  return unit.member;
+}
+
+/// Passes add declarations and tables one at a time, at the ends of the module's lists. Finding
+/// those by a walk of the whole module each time would take quadratic time.
+bool ModuleTracker::listAppended() {
+  const Module& ir = module();
+  const auto newAtEnd = [&](const auto& list) {
+    SmallVector<const GlobalValue*> found;
+    for (const GlobalValue& global : reverse(list)) {
+      if (const GlobalUnit* unit = units_.lookup(&global); unit != nullptr && unit->listed)
+        break;
+      found.push_back(&global);
+    }
+    return found;
+  };
+  const auto variables = newAtEnd(ir.globals());
+  const auto functions = newAtEnd(ir.functions());
+  const auto isNamed = [](const GlobalValue* global) { return global->hasName(); };
+  const size_t count = variables.size() + functions.size();
+  if (anyDeleted_ || count == 0 || !all_of(variables, isNamed) || !all_of(functions, isNamed) ||
+      ir.getValueSymbolTable().size() != std::get<0>(outline_) + count)
+    return false;
+
+  const auto insert = [&](ArrayRef<const GlobalValue*> lastFirst, size_t place) {
+    for (const GlobalValue* global : lastFirst) {
+      GlobalUnit& unit = unitOf(*global);
+      unit.listed = true;
+      enqueue(unit);
+      order_.insert(order_.begin() + place, &unit);
+      members_.insert(members_.begin() + place, memberFor(unit));
+    }
+  };
+  insert(functions, order_.size());
+  insert(variables, partition_point(members_, [](const ModuleText::Member& member) {
+                      return member.kind == Value::GlobalVariableVal;
+                    }) - members_.begin());
+  listChanged_ = true;
+  outline_ = outline();
+  listInDoubt_ = false;
+  return true;
 }
 
 /// Brings `order_` up to date, and queues the globals that are new or have a new name or number.
@@ -148,7 +194,11 @@ void ModuleTracker::listGlobals() {
       if (!unit->listed)
         enqueue(*unit);
     order_ = std::move(order);
+    members_.clear();
+    for (GlobalUnit* unit : order_)
+      members_.push_back(memberFor(*unit));
   }
+  anyDeleted_ = false;
   outline_ = outline();
   listInDoubt_ = false;
 }
@@ -233,7 +283,8 @@ void ModuleTracker::captureQueued() {
   std::vector<const GlobalValue*>& named = workspace_.lines.namedGlobals();
   for (size_t next = 0; listInDoubt_ || next < queue_.size() || !named.empty();) {
     if (listInDoubt_) {
-      listGlobals();
+      if (!listAppended())
+        listGlobals();
     } else if (!named.empty()) {
       const GlobalValue& global = *named.back();
       named.pop_back();
@@ -251,12 +302,8 @@ void ModuleTracker::captureQueued() {
 }
 
 void ModuleTracker::captureModuleText(bool metadataChanged) {
-  std::vector<ModuleText::Member> members;
-  members.reserve(order_.size());
-  for (const GlobalUnit* unit : order_)
-    members.push_back({unit->id, unit->global()->getValueID()});
-  if (text_.update(members, workspace_.edits) || metadataChanged)
-    write({id_, ChangeKind::Changed, ++version_, static_cast<uint32_t>(members.size())},
+  if (text_.update(members_, workspace_.edits) || metadataChanged)
+    write({id_, ChangeKind::Changed, ++version_, static_cast<uint32_t>(members_.size())},
           workspace_.edits.finish());
   listChanged_ = false;
 }

@@ -22,6 +22,7 @@ public:
   UnitId id{};
   std::string name;
   uint32_t version = 0;
+  ModuleText::Member member;
   /// Whether the filters keep its IR.
   bool kept = false;
   /// Whether it is in the module's list as last recorded.
@@ -92,6 +93,8 @@ private:
   void enqueue(GlobalUnit& unit);
   void noteDeleted(GlobalUnit& unit);
   Outline outline() const;
+  ModuleText::Member memberFor(GlobalUnit& unit);
+  bool listAppended();
   void listGlobals();
   void numberUnnamed();
   void checkName(GlobalUnit& unit);
@@ -111,10 +114,12 @@ private:
   llvm::DenseMap<const llvm::GlobalValue*, GlobalUnit*> units_;
   /// In the order in which the module prints them.
   std::vector<GlobalUnit*> order_;
+  std::vector<ModuleText::Member> members_;
   std::vector<GlobalUnit*> queue_;
   llvm::DenseMap<const llvm::GlobalValue*, unsigned> unnamedNumbers_;
   Outline outline_;
   bool listInDoubt_ = true;
+  bool anyDeleted_ = false;
   bool listChanged_ = false;
   bool diedOutsideSteps_ = false;
   const GlobalUnit* fresh_ = nullptr;

@@ -68,6 +68,7 @@ define double @strict(double %a) strictfp {
   ret double %sum
 }
 
+; A relocation has no pattern, and goes through LLVM's printer.
 define ptr addrspace(1) @moved(ptr addrspace(1) %object) gc "statepoint-example" {
   %dead = add i32 1, 2
   %1 = call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 0, i32 0, ptr elementtype(void ()) @effect, i32 0, i32 0, i32 0, i32 0) [ "gc-live"(ptr addrspace(1) %object) ]
