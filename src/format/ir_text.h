@@ -193,6 +193,8 @@ public:
 
   size_t size() const { return current_.size(); }
   const LineHead& head(size_t index) const { return pool_[current_[index]].head; }
+  /// Stored lines count from 0 through all versions, and a copied line keeps its number.
+  uint32_t serial(size_t index) const { return current_[index]; }
   std::span<const Argument> arguments(size_t index) const {
     const StoredLine& line = pool_[current_[index]];
     return std::span(arguments_).subspan(line.firstArgument, line.argumentCount);
