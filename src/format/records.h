@@ -89,6 +89,8 @@ constexpr std::string_view compiler = "compiler";
 constexpr std::string_view target = "target";
 /// The GPU that a device compile is for, such as "gfx942".
 constexpr std::string_view device = "device";
+/// The LLVM pipelines that ran, as `opt -passes=` takes them.
+constexpr std::string_view pipeline = "pipeline";
 /// "none" when no IR was asked for.
 constexpr std::string_view ir = "ir";
 /// Keys that start with this name a filter that limited which IR was kept.

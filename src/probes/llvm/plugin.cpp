@@ -2,6 +2,7 @@
 
 #include "probes/llvm/attach.h"
 #include "probes/llvm/phases.h"
+#include "probes/llvm/pipeline_text.h"
 #include "probes/llvm/versions.h"
 
 #include <llvm/LTO/LTO.h>
@@ -51,6 +52,11 @@ extern "C" void passtraceAttachToPassBuilder(llvm::PassBuilder* builder) {
 extern "C" void passtraceAttachToCodeGen(void* /*registry*/) {
   if (fitsHost())
     attachToCodeGen();
+}
+
+extern "C" void passtraceNotePipeline(llvm::ModulePassManager* passes, llvm::Module* module,
+                                      llvm::ModuleAnalysisManager* analyses) {
+  notePipeline(*passes, *module, *analyses);
 }
 
 /// Has LTO load this library as a plugin for each module.
