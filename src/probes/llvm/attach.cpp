@@ -3,6 +3,7 @@
 #include "probes/llvm/attach.h"
 
 #include "probes/llvm/backend/boundaries.h"
+#include "probes/llvm/bisect.h"
 #include "probes/llvm/modules.h"
 #include "probes/llvm/phases.h"
 #include "probes/llvm/step_recorder.h"
@@ -154,6 +155,7 @@ void attach(PassInstrumentationCallbacks& callbacks) {
   if (!recorder::settings().wanted() || !Attached::add(&callbacks))
     return;
   attachToCodeGen();
+  gateNewPassManager(callbacks);
   const std::shared_ptr<PassHooks> hooks(new PassHooks(callbacks), [](PassHooks* finished) {
     const recorder::OwnAllocations ours;
     delete finished;

@@ -1,5 +1,6 @@
 #include "probes/llvm/modules.h"
 
+#include "probes/llvm/bisect.h"
 #include "probes/llvm/versions.h"
 #include "recorder/heap.h"
 
@@ -86,6 +87,7 @@ ModuleTracker& trackerOf(const Module& module, format::Stream& stream) {
       (tracker->openSteps == 0 && (tracker->isGone() || name != module.getModuleIdentifier()))) {
     tracker = std::make_unique<ModuleTracker>(module, stream);
     name = module.getModuleIdentifier();
+    gateLegacyPassManager(module);
   }
   if (isFirst)
     describeProcess(module, stream);

@@ -1,6 +1,7 @@
 #include "probes/mlir/instrumentation.h"
 
 #include "format/checksum.h"
+#include "probes/mlir/bisect.h"
 #include "probes/mlir/decisions.h"
 #include "probes/mlir/internals.h"
 #include "probes/mlir/ir_tracker.h"
@@ -291,6 +292,7 @@ void attachOnce(void* passManager) {
     if (!registry().attached.insert(&manager).second)
       return;
   }
+  gatePasses(*manager.getContext());
   manager.addInstrumentation(std::make_unique<Instrumentation>(manager));
 }
 
