@@ -1,2 +1,2 @@
-passtrace_library(passtrace_blame passtrace_model)
+passtrace_library(passtrace_blame passtrace_queries)
 passtrace_link_into_command(passtrace_blame)

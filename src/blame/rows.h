@@ -12,7 +12,7 @@ enum class Matching : uint8_t { Identity, Text };
 std::string_view nameOf(LineEvent event);
 std::string_view nameOf(Matching matching);
 
-/// Who made a change. Where no step did, `pass` is "(input)" or "(between steps)".
+/// Who made a change. Where no step did, `pass` is "(input)" or "(unrecorded)".
 struct Author {
   std::optional<StepId> step;
   std::string pass;

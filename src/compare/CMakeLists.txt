@@ -1,2 +1,2 @@
-passtrace_library(passtrace_compare passtrace_blame)
+passtrace_library(passtrace_compare passtrace_blame passtrace_decisions)
 passtrace_link_into_command(passtrace_compare)

@@ -33,6 +33,10 @@ std::optional<double> CostChange::percent() const {
 }
 
 void writeJson(Json& json, const Divergence& divergence) {
+  std::string diff;
+  if (divergence.diff)
+    forEachUnifiedLine({*divergence.diff},
+                       [&](DiffStyle /*style*/, std::string_view line) { (diff += line) += '\n'; });
   json.beginObject()
       .field("row", "divergence")
       .field("file", divergence.file)
@@ -44,7 +48,7 @@ void writeJson(Json& json, const Divergence& divergence) {
       .field("step_b", numberOf(divergence.stepB))
       .field("only_in", unlessEmpty(divergence.onlyIn))
       .field("same_at_end", divergence.sameAtEnd)
-      .field("diff", unlessEmpty(divergence.diff))
+      .field("diff", unlessEmpty(diff))
       .endObject();
 }
 
@@ -53,7 +57,6 @@ void writeJson(Json& json, const CostChange& cost) {
       .field("row", "cost")
       .field("by", cost.by)
       .field("name", unlessEmpty(cost.name))
-      .field("file", unlessEmpty(cost.file))
       .field("metric", cost.metric)
       .field("a", cost.a)
       .field("b", cost.b)

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "model/process.h"
-#include "support/json.h"
+#include "queries/step_diff.h"
 
 namespace passtrace {
 
@@ -33,8 +32,8 @@ struct Divergence {
   std::string onlyIn;
   /// Whether the unit's last IR is the same in both all the same.
   bool sameAtEnd = false;
-  /// A unified diff from A's IR to B's at that point. Empty where none was asked for.
-  std::string diff;
+  /// From A's IR to B's at that point. Empty where none was asked for.
+  std::optional<UnitDiff> diff;
 };
 
 /// One cost of one pass, unit or decision, or of the whole, in both recordings.
@@ -42,9 +41,7 @@ struct CostChange {
   /// "total", "pass", "unit" or "decision".
   std::string by;
   std::string name;
-  /// For a unit.
-  std::string file;
-  /// "time_ns", "alloc_bytes", "code_size" or "decisions".
+  /// "time_ns", "alloc_bytes", "code_bytes" or "decisions".
   std::string metric;
   /// Empty where it was not measured.
   std::optional<uint64_t> a;
@@ -62,6 +59,7 @@ struct Comparison {
   std::vector<Divergence> divergences;
   /// The totals, and then each group with its largest change first.
   std::vector<CostChange> costs;
+  std::vector<Caveat> caveats;
 };
 
 /// Each has a field `row`, which is "divergence" or "cost".

@@ -1,0 +1,2 @@
+passtrace_library(passtrace_bisect passtrace_repro)
+passtrace_link_into_command(passtrace_bisect)

@@ -1,0 +1,234 @@
+#include "blame/blame.h"
+#include "cli/command.h"
+#include "cli/output.h"
+#include "cli/printers.h"
+#include "cli/table.h"
+#include "queries/selection.h"
+#include "queries/step_ir.h"
+#include "support/demangle.h"
+#include "support/error.h"
+#include "support/text.h"
+
+#include <algorithm>
+#include <set>
+
+namespace passtrace::cli {
+namespace {
+
+std::string stepText(const Author& author) {
+  return author.step ? std::to_string(static_cast<uint64_t>(*author.step)) : "-";
+}
+
+/// Says how the lines that were printed had been followed.
+template <typename Row> void noteMatching(const std::vector<Row>& rows) {
+  const auto byText = std::ranges::count(rows, Matching::Text, &Row::matching);
+  if (byText == 0)
+    printNote("instructions were followed by their recorded identity");
+  else if (static_cast<size_t>(byText) == rows.size())
+    printNote("instructions were followed by their text, which can confuse look-alikes");
+  else
+    printNote("lines marked ~ were followed by their text, the others by their recorded identity");
+}
+
+std::string marked(Matching matching, const std::string& text) {
+  return (matching == Matching::Text ? "~ " : "  ") + text;
+}
+
+void printLines(const std::vector<BlamedLine>& lines) {
+  Table table({{"step", Table::Right},
+               {"added by", Table::Left, 28},
+               {"step", Table::Right},
+               {"last changed by", Table::Left, 28},
+               {""}});
+  for (const BlamedLine& line : lines)
+    table.addRow({stepText(line.added), line.added.pass,
+                  line.changed ? stepText(*line.changed) : "",
+                  line.changed ? line.changed->pass : "", marked(line.matching, line.text)});
+  table.print();
+}
+
+/// One paragraph for each instruction, under the unit that it was in.
+void printLives(std::vector<BlameEvent> events) {
+  std::map<uint64_t, size_t> firstEvents;
+  for (const BlameEvent& event : events)
+    firstEvents.emplace(event.instruction, firstEvents.size());
+  std::ranges::stable_sort(events, {},
+                           [&](const BlameEvent& event) { return firstEvents[event.instruction]; });
+  size_t width = 0;
+  for (const BlameEvent& event : events)
+    width = std::max(width, event.author.pass.size());
+  for (size_t i = 0; i < events.size(); ++i) {
+    const BlameEvent& event = events[i];
+    if (i == 0 || event.instruction != events[i - 1].instruction) {
+      const std::string& where = event.location.empty() ? event.file : event.location;
+      print(i == 0 ? "" : "\n");
+      printLine(paint(Colour::Bold, printable(fmt::format("{} ({}) {}", demangle(event.unit),
+                                                          nameOf(event.level), where))));
+    }
+    const Colour colour = event.event == LineEvent::Added     ? Colour::Green
+                          : event.event == LineEvent::Removed ? Colour::Red
+                                                              : Colour::Yellow;
+    printLine(fmt::format("{:>7}  {}  {:{}} {}", stepText(event.author),
+                          paint(colour, fmt::format("{:7}", nameOf(event.event))),
+                          printable(event.author.pass), width,
+                          marked(event.matching, printable(event.text))));
+  }
+}
+
+class Blame : public Command {
+public:
+  void declare(Options& options) override {
+    options.recording(path_);
+    options.option("--unit", &unit_, "U", "The function or other unit");
+    options.option("--grep", &grep_, "TEXT", "Follow the instructions that ever held this text");
+    options.option("--line", &line_, "FILE:LINE", "Follow the instructions from this source line");
+    options.option("--level", &level_, "LEVEL", "Only this kind of IR")
+        .oneOf({"llvm", "mir", "mlir", "halide"});
+    options.option("--file", &file_, "TEXT", "Only compiles of files with this in their name");
+    options.option("--step", &step_, "N", "Blame the unit as this step left it, not as it ended");
+    options.json(json_);
+  }
+
+  int run() override {
+    if (!unit_ && !grep_ && !line_)
+      fail("say what to blame: --unit U, --grep TEXT or --line FILE:LINE");
+    if (step_ && (grep_ || line_))
+      fail("--step picks one version of a unit; --grep and --line search all of them");
+    const Recording recording(path_);
+    warnOfDamage(recording.caveats());
+    if (grep_ || line_)
+      trace(recording);
+    else
+      annotate(recording);
+    return Done;
+  }
+
+private:
+  /// The units that the options name, with all that they hold if `withContent`.
+  std::vector<UnitId> selectUnits(const Process& process, bool withContent) {
+    std::vector<bool> named(process.units.size(), !unit_);
+    if (unit_)
+      for (const UnitId unit : findUnits(process, *unit_))
+        named[static_cast<size_t>(unit)] = unitExists_ = true;
+    std::vector<UnitId> units;
+    for (size_t i = 1; i < named.size(); ++i) {
+      const Unit& unit = process.units[i];
+      named[i] = named[i] || (withContent && named[static_cast<size_t>(unit.parent)]);
+      if (named[i] && !unit.changes.empty() && (!level_ || nameOf(unit.level) == *level_) &&
+          contains(process.fileOf(static_cast<UnitId>(i)), file_))
+        units.push_back(static_cast<UnitId>(i));
+    }
+    return units;
+  }
+
+  [[noreturn]] void failWithoutIr(const Recording& recording) const {
+    if (unit_ && !unitExists_)
+      failUnknownUnit(recording, *unit_);
+    fail("the recording has no IR for that; check --level and --file, and record with --ir changed "
+         "and no filter");
+  }
+
+  void trace(const Recording& recording) {
+    const LineChoice choice{grep_, line_ ? std::optional(SourceLine(*line_)) : std::nullopt};
+    LineTrace trace;
+    for (size_t index = 0; index < recording.processCount(); ++index) {
+      const Process process = recording.load(index);
+      const std::vector<UnitId> units = selectUnits(process, true);
+      if (units.empty())
+        continue;
+      warnOfDamage(process.caveats);
+      IrStore store(recording.file(index), process);
+      traceLines(store, units, choice, trace);
+    }
+    if (!trace.sawIr)
+      failWithoutIr(recording);
+    if (line_ && !trace.sawLocations)
+      fail("this IR has no source locations; compile with -g or -gline-tables-only, or for MLIR "
+           "with --mlir-print-debuginfo");
+    if (trace.events.empty())
+      return printNote("no instruction ever matched");
+    startPager();
+    if (json_) {
+      std::ranges::for_each(trace.events, printJsonRow<BlameEvent>);
+      return;
+    }
+    printLives(trace.events);
+    noteMatching(trace.events);
+  }
+
+  /// Of a symbol's units, the last at its highest level.
+  static UnitId preferred(const Process& process, std::span<const UnitId> units) {
+    return *std::ranges::max_element(units, {}, [&](UnitId unit) {
+      return std::pair(process.unit(unit).level != Level::Mir, process.unit(unit).changes.back());
+    });
+  }
+
+  void annotate(const Recording& recording) {
+    std::optional<Process> chosen;
+    UnitId unit{};
+    Moment moment{};
+    std::set<std::string> candidates;
+    const std::optional<StepLocation> at =
+        step_ ? std::optional(recording.locate(static_cast<StepId>(*step_))) : std::nullopt;
+    for (size_t index = 0; index < recording.processCount(); ++index) {
+      if (at && index != at->process)
+        continue;
+      Process process = recording.load(index);
+      std::vector<UnitId> units = selectUnits(process, false);
+      if (units.empty())
+        continue;
+      if (at) {
+        requireIr(process, at->step, Side::After);
+        if (!level_)
+          units = {findUnitAt(process, at->step, Side::After, *unit_)};
+        if (units[0] == UnitId::None)
+          fail("'{}' does not exist after step {}", printable(*unit_), *step_);
+      }
+      for (const UnitId candidate : units)
+        candidates.insert(fmt::format("{} in {}", process.nameAt(candidate, process.lastMoment()),
+                                      process.fileOf(candidate)));
+      if (chosen)
+        continue;
+      unit = preferred(process, units);
+      moment = at ? process.steps[at->step].after : process.lastMoment();
+      chosen = std::move(process);
+    }
+    if (!chosen)
+      failWithoutIr(recording);
+    if (candidates.size() > 1)
+      printNote(printable(fmt::format(
+          "{} units have that name, and this is {} in {}; choose with --file or the exact symbol",
+          candidates.size(), chosen->nameAt(unit, moment), chosen->fileOf(unit))));
+    if (const Change* last = chosen->changeAt(unit, moment);
+        last != nullptr && last->kind == ChangeKind::Deleted && last->step != noStep)
+      printNote(fmt::format("step {} deleted this unit; here it is as it stood before",
+                            static_cast<uint64_t>(chosen->idOf(last->step))));
+    warnOfDamage(chosen->caveats);
+    IrStore store(recording.file(chosen->index), *chosen);
+    const std::vector<BlamedLine> lines = blameLines(store, unit, moment);
+    startPager();
+    if (json_) {
+      std::ranges::for_each(lines, printJsonRow<BlamedLine>);
+      return;
+    }
+    printLines(lines);
+    noteMatching(lines);
+  }
+
+  std::string path_;
+  std::optional<std::string> unit_;
+  std::optional<std::string> grep_;
+  std::optional<std::string> line_;
+  std::optional<std::string> level_;
+  std::string file_;
+  std::optional<uint64_t> step_;
+  bool json_ = false;
+  bool unitExists_ = false;
+};
+
+const Registration<Blame>
+    registration({"blame", "Find the step that added, changed, moved or removed an instruction",
+                  "passtrace blame --unit parse --grep 'icmp eq ptr'"});
+
+} // namespace
+} // namespace passtrace::cli

@@ -1,0 +1,81 @@
+#include "cli/command.h"
+#include "cli/output.h"
+#include "cli/reproducer_output.h"
+#include "support/error.h"
+#include "support/text.h"
+
+#include <array>
+#include <cstdio>
+#include <unistd.h>
+
+namespace passtrace::cli {
+namespace {
+
+class Repro : public Command {
+public:
+  void declare(Options& options) override {
+    options.recording(path_);
+    options.option("--step", &step_, "N",
+                   "The step (default: the one that crashed, failed or hung)");
+    options.option("-o,--output", &folder_, "DIR", "Where to write (default: passtrace.repro)");
+    options.flag("--reduce", request_.reduce, "Shrink the input with llvm-reduce");
+    options.flag("-y,--yes", agreed_, "Agree to run commands from someone else's recording");
+    options.option("--timeout", &request_.seconds, "SECONDS", "How long a run may take");
+    options.option("--tool", &request_.recipe.program, "PATH", "The opt, llc or mlir-opt to use");
+    options.option("--pipeline", &request_.recipe.pipeline, "TEXT",
+                   "The pass, as that tool names it");
+    options.json(json_);
+  }
+
+  int run() override {
+    if (request_.seconds == 0)
+      fail("--timeout takes a number of seconds from 1");
+    if (step_)
+      request_.step = static_cast<StepId>(*step_);
+    if (std::optional<std::string>& tool = request_.recipe.program; tool && contains(*tool, "/"))
+      tool = std::filesystem::absolute(*tool);
+    request_.folder = folder_;
+    request_.mayRun = [this](const Words& command) { return askToRun(command); };
+    request_.progress = [](std::string_view text) {
+      if (isatty(STDERR_FILENO) != 0)
+        printNote(printable(text));
+    };
+    const Reproducer reproducer = makeReproducer(Recording(path_), request_);
+    if (json_) {
+      printJsonRow(reproducer);
+    } else {
+      printLine(printable(fmt::format("Step {}: {} on {}", static_cast<uint64_t>(reproducer.step),
+                                      reproducer.pass, reproducer.breadcrumb)));
+      printReproducer(reproducer);
+    }
+    const bool differs = reproducer.verdict && !reproducer.verdict->reproduces;
+    return differs || !reproducer.doubts.empty() ? CheckFailed : Done;
+  }
+
+private:
+  bool askToRun(const Words& command) const {
+    printNote(
+        "you did not make this copy of the recording on this machine, and it asks to run:\n  " +
+        printable(shellJoin(command)));
+    if (agreed_ || isatty(STDIN_FILENO) == 0)
+      return agreed_;
+    std::fputs("Run it? [y/N] ", stderr);
+    std::array<char, 16> answer{};
+    if (std::fgets(answer.data(), answer.size(), stdin) == nullptr)
+      return false;
+    return trim(answer.data()) == "y" || trim(answer.data()) == "yes";
+  }
+
+  std::string path_;
+  std::optional<uint64_t> step_;
+  std::string folder_ = "passtrace.repro";
+  bool agreed_ = false;
+  bool json_ = false;
+  ReproRequest request_;
+};
+
+const Registration<Repro> registration({"repro", "Write a stand-alone reproducer for one step",
+                                        "passtrace repro --step 1200 -o bug --reduce"});
+
+} // namespace
+} // namespace passtrace::cli

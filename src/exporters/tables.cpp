@@ -1,0 +1,11 @@
+#include "exporters/registry.h"
+#include "tables/partitions.h"
+
+namespace passtrace::exporters {
+namespace {
+
+const Registration registration("tables", {"a folder of tables for ClickHouse, DuckDB or Spark",
+                                           tables::writePartitions});
+
+} // namespace
+} // namespace passtrace::exporters
