@@ -1,5 +1,6 @@
 #include "cli/output.h"
 #include "cli/parser.h"
+#include "support/large_heap.h"
 
 #include <exception>
 #include <new>
@@ -8,6 +9,7 @@ int main(int argc, char** argv) {
   using namespace passtrace::cli;
   try {
     Command* command = parseCommandLine({argv, static_cast<size_t>(argc)});
+    passtrace::prepareLargeHeap();
     const int status = command != nullptr ? command->run() : Done;
     finishOutput();
     return status;

@@ -3,6 +3,7 @@
 #include "format/process_writer.h"
 #include "support/error.h"
 #include "support/mapped_file.h"
+#include "support/parallel.h"
 
 #include <zstd.h>
 
@@ -120,6 +121,11 @@ void ProcessFile::readTail(const std::filesystem::path& path) {
   }
   const std::string_view bytes = file->bytes();
   const std::optional<TailHeader> header = headerAt<TailHeader>(bytes);
+  // A tail is all zeros until its header is written.
+  const bool blank =
+      bytes.substr(0, sizeof(TailHeader)).find_first_not_of('\0') == std::string_view::npos;
+  if (header ? header->committed > bytes.size() - sizeof(TailHeader) : !blank)
+    addCaveat(caveats_, {"damaged_file", path.filename().string() + " is cut short or damaged"});
   if (!header || header->committed == 0)
     return;
   Entry entry{.tail = std::string(bytes.substr(sizeof(TailHeader), header->committed))};
@@ -179,31 +185,38 @@ bool ProcessFile::has(Lane lane) const {
 }
 
 LaneContent ProcessFile::read(Lane lane) const {
+  const auto laneOf = [](const Entry& entry) { return entry.header.lane; };
+  const std::span inLane(std::ranges::lower_bound(entries_, lane, {}, laneOf),
+                         std::ranges::upper_bound(entries_, lane, {}, laneOf));
   uint64_t total = 0;
-  for (const Entry& entry : entries_)
-    total += entry.header.lane == lane ? entry.header.rawSize : 0;
+  for (const Entry& entry : inLane)
+    total += entry.header.rawSize;
   if (total > maxLaneSize)
     fail("{} holds {} bytes of one kind of record, past the limit of 4 GiB", path_.string(), total);
 
   const MappedFile file(path_);
   const std::string name = path_.filename();
   LaneContent content;
+  content.storage.resize(inLane.size());
+  parallelFor(inLane.size(), [&](size_t i) {
+    const auto& [header, offset, tail] = inLane[i];
+    if (!tail.empty()) {
+      content.storage[i] = std::make_unique_for_overwrite<char[]>(tail.size());
+      tail.copy(content.storage[i].get(), tail.size());
+    } else if (offset <= file.bytes().size()) {
+      content.storage[i] = decompress(header, file.bytes().substr(offset, header.storedSize));
+    }
+  });
+
   uint32_t expected = 0;
-  for (const auto& [header, offset, tail] : entries_) {
-    if (header.lane != lane)
-      continue;
+  for (size_t i = 0; i < inLane.size(); ++i) {
+    const ChunkHeader& header = inLane[i].header;
     if (content.streams.empty() || content.streams.back().stream != header.stream) {
       content.streams.push_back({header.stream});
       expected = 0;
     }
-    std::unique_ptr<char[]> records;
-    if (!tail.empty()) {
-      records = std::make_unique_for_overwrite<char[]>(tail.size());
-      tail.copy(records.get(), tail.size());
-    } else if (offset <= file.bytes().size()) {
-      records = decompress(header, file.bytes().substr(offset, header.storedSize));
-    }
-    if (!records) {
+    const char* records = content.storage[i].get();
+    if (records == nullptr) {
       addCaveat(content.caveats, damagedChunk(path_));
       continue;
     }
@@ -211,8 +224,7 @@ LaneContent ProcessFile::read(Lane lane) const {
     if (afterGap)
       addCaveat(content.caveats, {"missing_chunks", name + " lacks records in the middle"});
     expected = header.sequence + 1;
-    content.streams.back().chunks.push_back({{records.get(), header.rawSize}, afterGap});
-    content.storage.push_back(std::move(records));
+    content.streams.back().chunks.push_back({{records, header.rawSize}, afterGap});
   }
   return content;
 }

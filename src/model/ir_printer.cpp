@@ -4,7 +4,7 @@
 #include "support/error.h"
 
 #include <algorithm>
-#include <unordered_set>
+#include <charconv>
 
 namespace passtrace {
 namespace {
@@ -65,7 +65,7 @@ class IrPrinter::Job {
 public:
   Job(IrPrinter& printer, Moment moment, Definitions definitions, Embedded embedded)
       : printer_(printer), store_(printer.store_), moment_(moment), definitions_(definitions),
-        embedded_(embedded) {}
+        embedded_(embedded), seen_(definitions == Definitions::Never ? 0 : store_.idCount()) {}
 
   IrText printUnit(UnitId unit) && {
     root_ = unit;
@@ -139,12 +139,21 @@ private:
 
   void write(std::string_view text) {
     spend(text.size() + pieceCost);
+    if (text.empty())
+      return;
     for (size_t end = 0; splitLines_ && (end = text.find('\n')) != std::string_view::npos;) {
       line_.text += text.substr(0, end);
       endLine();
       text.remove_prefix(end + 1);
     }
     line_.text += text;
+  }
+
+  void writeNumber(uint32_t number) {
+    std::array<char, 10> digits;
+    const size_t size = std::to_chars(digits.begin(), digits.end(), number).ptr - digits.data();
+    spend(size + pieceCost);
+    line_.text.append(digits.data(), size);
   }
 
   void expand(FragmentId id, Filling& filling) {
@@ -164,7 +173,7 @@ private:
       }
     } else if (const auto definition = store_.definition(id, moment_)) {
       write(definition->section == Section::Attributes ? "#" : "!");
-      write(std::to_string(printer_.numberOf(definition->section, id)));
+      writeNumber(printer_.numberOf(definition->section, id));
     }
     --nesting_;
   }
@@ -182,8 +191,7 @@ private:
     case Escape::Mention: return need(static_cast<FragmentId>(piece.operand));
     case Escape::PadToColumn: return padTo(piece.operand);
     case Escape::OwnName:
-      return filling.number ? write(std::to_string(*filling.number))
-                            : writeLocal(filling, filling.line, "");
+      return filling.number ? writeNumber(*filling.number) : writeLocal(filling, filling.line, "");
     case Escape::Embed: return embed(static_cast<UnitId>(piece.operand));
     case Escape::Definitions:
       if (piece.operand < sectionCount)
@@ -196,8 +204,7 @@ private:
       return write(file_ ? file_->nameOf(static_cast<FragmentId>(piece.operand)) : "#<badref>");
     case Escape::Body: line_.text = bodyPrefix_; return;
     case Escape::Distinct:
-      return write(
-          std::to_string(distinct_.emplace(piece.operand, distinct_.size()).first->second));
+      return writeNumber(distinct_.emplace(piece.operand, distinct_.size()).first->second);
     case Escape::InFile:
     case Escape::WhenEmbedded:
     case Escape::Resource: return;
@@ -256,7 +263,7 @@ private:
     const Argument argument = filling.arguments.front();
     filling.arguments = filling.arguments.subspan(1);
     if (argument.kind == Argument::Number)
-      write(std::to_string(argument.value));
+      writeNumber(argument.value);
     else if (argument.kind == Argument::Local)
       writeLocal(filling, static_cast<LineId>(argument.value), "%");
     else
@@ -271,7 +278,7 @@ private:
     if (local->name != FragmentId::None)
       expand(local->name, filling);
     else
-      write(std::to_string(local->number));
+      writeNumber(local->number);
   }
 
   void padTo(uint64_t column) {
@@ -308,8 +315,10 @@ private:
 
   /// Notes the definitions that a fragment depends on.
   void need(FragmentId id) {
-    if (definitions_ != Definitions::Never && seen_.insert(id).second)
+    if (const auto index = static_cast<size_t>(id); index < seen_.size() && !seen_[index]) {
+      seen_[index] = true;
       needed_.push_back(id);
+    }
   }
 
   void placeDefinitions() {
@@ -331,6 +340,7 @@ private:
       }
     }
     IrText whole;
+    whole.reserve(text_.size() + needed_.size());
     size_t next = 0;
     for (const auto& [place, section] : marks_) {
       if (next == 0 && place > 0 && !whole.empty())
@@ -362,7 +372,8 @@ private:
   uint32_t nesting_ = 0;
   uint64_t spent_ = 0;
   std::vector<std::pair<size_t, Section>> marks_;
-  std::unordered_set<FragmentId> seen_;
+  /// By id. Empty when no definitions are wanted.
+  std::vector<bool> seen_;
   std::vector<FragmentId> needed_;
 
   /// The unit that was asked for as a whole.
@@ -374,7 +385,11 @@ private:
 };
 
 std::string joinLines(const IrText& text) {
+  size_t size = text.size();
+  for (const IrLine& line : text)
+    size += line.text.size();
   std::string joined;
+  joined.reserve(size);
   for (const IrLine& line : text)
     (joined += line.text) += '\n';
   return joined;
@@ -397,7 +412,7 @@ std::string IrPrinter::metadataText(uint32_t number, Moment moment) {
 
 uint32_t IrPrinter::numberOf(Section section, FragmentId id) {
   std::vector<FragmentId>& order = numbered_[static_cast<size_t>(section)];
-  const auto [entry, isNew] = numbers_.emplace(id, order.size());
+  const auto [entry, isNew] = numbers_.try_emplace(id, order.size());
   if (isNew)
     order.push_back(id);
   return entry->second;

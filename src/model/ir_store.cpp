@@ -10,7 +10,10 @@ namespace passtrace {
 using namespace format;
 
 IrStore::IrStore(const ProcessFile& file, const Process& process)
-    : process_(process), content_(file.read(Lane::Ir)), units_(process.units.size()) {
+    : IrStore(file.read(Lane::Ir), process) {}
+
+IrStore::IrStore(LaneContent content, const Process& process)
+    : process_(process), content_(std::move(content)), units_(process.units.size()) {
   size_t bytes = 0;
   for (const StreamChunks& stream : content_.streams)
     for (const Chunk& chunk : stream.chunks)
@@ -41,6 +44,7 @@ void IrStore::indexStream(const StreamChunks& stream, size_t idLimit) {
             version > process_.unit(unit).changes.size())
           continue;
         auto& known = units_[static_cast<size_t>(unit)].edits;
+        known.reserve(process_.unit(unit).changes.size());
         known.resize(std::max<size_t>(known.size(), version));
         known[version - 1] = edits;
         for (const auto& [replaced, fields] : replacements)
@@ -50,7 +54,9 @@ void IrStore::indexStream(const StreamChunks& stream, size_t idLimit) {
         id += record.fields.empty() ? 0 : unzigzag(Cursor(record.fields).varint());
         if (id > idLimit)
           throw Malformed("a fragment's id is out of range");
-        if (id >= entries_.size())
+        if (id == entries_.size())
+          entries_.emplace_back();
+        else if (id > entries_.size())
           entries_.resize(id + 1);
         Entry& entry = entries_[id];
         if (record.is<FragmentRecord>()) {

@@ -7,10 +7,13 @@
 
 namespace passtrace {
 
-/// One process's IR lane, indexed. It replays versions on demand, and is for one thread.
+/// One process's IR lane, indexed. It replays versions on demand. Threads may share it as long as
+/// no two ask for the lines of the same unit.
 class IrStore {
 public:
   IrStore(const format::ProcessFile& file, const Process& process);
+  /// For an IR lane that has already been read.
+  IrStore(format::LaneContent content, const Process& process);
 
   const Process& process() const { return process_; }
   const std::vector<Caveat>& caveats() const { return content_.caveats; }
@@ -22,6 +25,8 @@ public:
   /// is cheap. Throws an Error if they were not kept or are lost.
   const format::UnitLines& linesAt(UnitId unit, Moment moment);
 
+  /// No fragment or definition has this id or a higher one.
+  size_t idCount() const { return entries_.size(); }
   /// Empty if the id names only a definition.
   std::optional<std::string_view> fragment(FragmentId id) const;
   /// What the id stood for at `moment`, if it names a definition.

@@ -1,5 +1,6 @@
 #include "queries/dump.h"
 
+#include "model/process_with_ir.h"
 #include "queries/selection.h"
 #include "queries/step_ir.h"
 #include "queries/steps.h"
@@ -22,6 +23,18 @@ bool isTopLevel(const Process& process, const Step& step) {
         !outer.container && outer.level == process.pass(step.pass).level)
       return false;
   return process.unit(step.unit).parent == UnitId::None;
+}
+
+bool selectsAPass(const NameFilter& filter, const Process& process) {
+  return std::ranges::any_of(process.passes,
+                             [&](const Pass& pass) { return matchesPass(filter, pass); });
+}
+
+bool selectsAUnit(const NameFilter& filter, const Process& process) {
+  const auto selects = [&](const auto& rename) { return filter.matchesSymbol(rename.second); };
+  return std::ranges::any_of(process.units, [&](const Unit& unit) {
+    return filter.matchesSymbol(unit.name) || std::ranges::any_of(unit.renames, selects);
+  });
 }
 
 struct DumpFile {
@@ -109,7 +122,7 @@ private:
     IrText text;
     if (unit == UnitId::None)
       text = showStep(store, index, {side, {}, request_.wholeModule, request_.definitions});
-    else if (store.keptAt(unit, moment))
+    else if (requireIr(process, index, side); store.keptAt(unit, moment))
       text = IrPrinter(store).print(unit, moment,
                                     request_.definitions ? IrPrinter::Definitions::Always
                                                          : IrPrinter::Definitions::WhereMarked);
@@ -150,11 +163,18 @@ std::string safeFileNamePart(std::string_view text, size_t maxLength) {
 DumpSummary dumpRecording(const Recording& recording, const DumpRequest& request,
                           const DumpSink& sink) {
   Dumper dumper(recording, request, sink);
+  bool passExists = request.passes.selectsAll();
+  bool unitExists = request.units.selectsAll();
   for (size_t i = 0; i < recording.processCount(); ++i) {
-    const Process process = recording.load(i);
-    IrStore store(recording.file(i), process);
-    dumper.dumpProcess(store);
+    ProcessWithIr loaded(recording, i);
+    passExists = passExists || selectsAPass(request.passes, loaded.store().process());
+    unitExists = unitExists || selectsAUnit(request.units, loaded.store().process());
+    dumper.dumpProcess(loaded.store());
   }
+  if (!passExists)
+    failUnknownPass(recording, request.passes.patterns().front());
+  if (!unitExists)
+    failUnknownUnit(recording, request.units.patterns().front());
   return dumper.finish();
 }
 

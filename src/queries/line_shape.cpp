@@ -7,6 +7,8 @@
 namespace passtrace {
 namespace {
 
+constexpr size_t usualNames = 3;
+
 bool isDigit(char letter) {
   return letter >= '0' && letter <= '9';
 }
@@ -47,6 +49,17 @@ size_t labelLength(std::string_view line) {
   return isLabel ? prefix + digits : 0;
 }
 
+/// The length of the text before the next byte that may start a name, a string or padding, or end
+/// a definition.
+size_t plainLength(std::string_view text) {
+  size_t length = 0;
+  for (char previous = ' '; length < text.size(); previous = text[length++])
+    if (const char letter = text[length]; (letter > ' ' && letter <= '%') || letter == '^' ||
+                                          letter == '=' || (letter == ' ' && previous == ' '))
+      break;
+  return length;
+}
+
 size_t quotedLength(std::string_view text) {
   size_t end = 1;
   while (end < text.size() && text[end] != '"')
@@ -58,8 +71,9 @@ size_t quotedLength(std::string_view text) {
 
 LineShape shapeOf(std::string_view line, ShapeOptions options) {
   LineShape shape;
-  std::string rest;
-  rest.reserve(line.size());
+  thread_local std::string buffer;
+  std::string& rest = buffer;
+  rest.clear();
   const size_t indent = lengthWhile(line, [](char letter) { return letter == ' '; });
   const char first = indent < line.size() ? line[indent] : ' ';
   bool defining = first == '%';
@@ -72,10 +86,13 @@ LineShape shapeOf(std::string_view line, ShapeOptions options) {
   for (line.remove_prefix(indent); !line.empty();) {
     size_t length = madeUpNameLength(line, options);
     if (length != 0) {
+      shape.names.reserve(usualNames);
       shape.names.push_back(format::hashBytes(line.substr(0, length)));
       (rest += line[0]) += '\0';
     } else if (line[0] == '"') {
       length = quotedLength(line);
+      rest += line.substr(0, length);
+    } else if (length = plainLength(line); length != 0) {
       rest += line.substr(0, length);
     } else {
       length = 1;

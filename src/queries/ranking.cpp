@@ -147,13 +147,14 @@ std::vector<Share> sharesWithNested(const Process& process, RankBy by) {
     if (shareOfUnit[i] == shares.size())
       shares.push_back({std::move(name), process.fileOf(UnitId::None)});
   }
+  std::vector<uint32_t> counted;
   for (const Step& step : process.steps) {
     if (process.pass(step.pass).level != Level::Frontend)
       continue;
     // A step counts once for each distinct row among its ancestors, so recursion adds nothing.
     Cost cost = costOf(step);
     cost.changed.reset();
-    std::vector<uint32_t> counted;
+    counted.clear();
     for (const Step* at = &step; at != nullptr;
          at = at->parent == noStep ? nullptr : &process.steps[at->parent], cost.runs = 0) {
       const uint32_t share = shareOfUnit[static_cast<size_t>(at->unit)];

@@ -1,6 +1,7 @@
 #include "queries/step_diff.h"
 
 #include "support/error.h"
+#include "support/parallel.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -96,13 +97,15 @@ std::vector<UnitDiff> diffStep(IrStore& store, StepIndex index,
     }
   }
 
-  std::vector<UnitDiff> diffs;
-  for (const auto& [was, is] : pairs) {
-    const bool untouched =
-        was == is && process.changeAt(was, step.before) == process.changeAt(is, step.after);
-    if (!untouched)
-      diffs.push_back(diffUnit(store, {was, step.before}, {is, step.after}));
-  }
+  std::erase_if(pairs, [&](const auto& pair) {
+    const auto [was, is] = pair;
+    return was == is && process.changeAt(was, step.before) == process.changeAt(is, step.after);
+  });
+  // No unit is in two pairs, so the threads can share the store.
+  std::vector<UnitDiff> diffs(pairs.size());
+  parallelFor(pairs.size(), [&](size_t i) {
+    diffs[i] = diffUnit(store, {pairs[i].first, step.before}, {pairs[i].second, step.after});
+  });
   return diffs;
 }
 

@@ -126,6 +126,10 @@ void requireIr(const Process& process, StepIndex step, Side side) {
   if ((!at.irWatched && !at.changedItself) ||
       isWithheldAt(process, process.ownerOf(at.unit), momentOf(at, side)))
     fail("the IR of step {} ({}) was not kept: {}", id, pass, whyNoIr(process));
+  // The lost events may have changed the unit, and an older version must not pass for this one.
+  const std::vector<StepIndex>& beforeLoss = process.threads[at.thread].steps;
+  if (beforeLoss.empty() || beforeLoss.back() < step)
+    fail("the IR of step {} ({}) was lost with a damaged part of the recording", id, pass);
   if (side == Side::After && at.status == StepStatus::Unfinished)
     fail("step {} ({}) did not finish, so it left no IR; `show --before` gives its input", id,
          pass);
@@ -147,12 +151,15 @@ IrText showStep(IrStore& store, StepIndex step, const ShowRequest& request) {
   IrPrinter printer(store);
   IrText text;
   for (const UnitId unit : units) {
-    if (!text.empty())
+    IrText part = printer.print(unit, moment,
+                                request.definitions ? IrPrinter::Definitions::Always
+                                                    : IrPrinter::Definitions::WhereMarked);
+    if (text.empty()) {
+      text = std::move(part);
+    } else {
       text.emplace_back();
-    std::ranges::move(printer.print(unit, moment,
-                                    request.definitions ? IrPrinter::Definitions::Always
-                                                        : IrPrinter::Definitions::WhereMarked),
-                      std::back_inserter(text));
+      std::ranges::move(part, std::back_inserter(text));
+    }
   }
   return text;
 }

@@ -3,10 +3,32 @@
 #include "queries/align.h"
 
 #include <algorithm>
-#include <unordered_map>
+#include <bit>
 
 namespace passtrace {
 namespace {
+
+/// A map that is sized once. A node for each entry would cost more than all the rest of a diff.
+class FlatMap {
+public:
+  explicit FlatMap(size_t mostKeys) : slots_(std::bit_ceil(2 * mostKeys + 1)) {}
+
+  /// Empty until it is assigned.
+  std::optional<uint64_t>& operator[](uint64_t key) {
+    size_t place = key * 0x9E3779B97F4A7C15U >> 32;
+    while (slots_[place &= slots_.size() - 1].value && slots_[place].key != key)
+      ++place;
+    slots_[place].key = key;
+    return slots_[place].value;
+  }
+
+private:
+  struct Slot {
+    uint64_t key = 0;
+    std::optional<uint64_t> value;
+  };
+  std::vector<Slot> slots_;
+};
 
 std::vector<LineShape> shapesOf(const IrText& text, ShapeOptions options) {
   std::vector<LineShape> shapes;
@@ -22,15 +44,16 @@ std::vector<Match> matchByIdentity(const IrText& before, const IrText& after) {
     return static_cast<uint64_t>(line.unit) << 32 | static_cast<uint64_t>(line.id);
   };
   // An instruction that prints as several lines is known by its first.
-  std::unordered_map<uint64_t, uint32_t> places;
-  for (uint32_t i = 0; i < after.size(); ++i)
+  constexpr uint64_t taken = UINT64_MAX;
+  FlatMap places(after.size());
+  for (uint32_t i = after.size(); i-- > 0;)
     if (after[i].id != LineId::None)
-      places.emplace(keyOf(after[i]), i);
+      places[keyOf(after[i])] = i;
   std::vector<Match> matches;
   for (uint32_t i = 0; i < before.size(); ++i)
-    if (const auto place = places.find(keyOf(before[i])); place != places.end()) {
-      matches.push_back({i, place->second});
-      places.erase(place);
+    if (std::optional<uint64_t>& place = places[keyOf(before[i])]; place && place != taken) {
+      matches.push_back({i, static_cast<uint32_t>(*place)});
+      place = taken;
     }
   return matches;
 }
@@ -67,13 +90,31 @@ std::vector<Match> alignLines(std::span<const LineShape> before, std::span<const
   return aligned;
 }
 
+/// The names in a function's first line, as its definitions. Empty for any other text.
+LineShape parametersOf(const IrText& text, ShapeOptions options) {
+  options.metadataNumbers = false;
+  for (const IrLine& line : text) {
+    LineShape shape = shapeOf(line.text, options);
+    if (shape.names.empty())
+      continue;
+    if (shape.defined != 0 || !line.text.ends_with('{'))
+      break;
+    shape.defined = shape.names.size();
+    return shape;
+  }
+  return {};
+}
+
 /// Which old name became which new one.
 class Renumbering {
 public:
+  Renumbering(std::span<const LineShape> before, std::span<const LineShape> after)
+      : forward_(countNames(before)), backward_(countNames(after)) {}
+
   /// Regions may reuse a name, so a later definition can replace an earlier one.
   void define(const LineShape& before, const LineShape& after, bool replace) {
     for (size_t i = 0; i < std::min(before.defined, after.defined); ++i)
-      if (replace || !forward_.contains(before.names[i])) {
+      if (replace || !forward_[before.names[i]]) {
         forward_[before.names[i]] = after.names[i];
         backward_[after.names[i]] = before.names[i];
       }
@@ -84,18 +125,27 @@ public:
     if (before.hash != after.hash || before.names.size() != after.names.size())
       return false;
     for (size_t i = 0; i < before.names.size(); ++i) {
-      const auto known = forward_.find(before.names[i]);
-      if (known != forward_.end() ? known->second != after.names[i]
-                                  : !backward_.emplace(after.names[i], before.names[i]).second)
+      std::optional<uint64_t>& known = forward_[before.names[i]];
+      if (!known && !backward_[after.names[i]]) {
+        known = after.names[i];
+        backward_[after.names[i]] = before.names[i];
+      }
+      if (known != after.names[i])
         return false;
-      forward_.emplace(before.names[i], after.names[i]);
     }
     return true;
   }
 
 private:
-  std::unordered_map<uint64_t, uint64_t> forward_;
-  std::unordered_map<uint64_t, uint64_t> backward_;
+  static size_t countNames(std::span<const LineShape> shapes) {
+    size_t count = 0;
+    for (const LineShape& shape : shapes)
+      count += shape.names.size();
+    return count;
+  }
+
+  FlatMap forward_;
+  FlatMap backward_;
 };
 
 } // namespace
@@ -107,8 +157,13 @@ std::vector<DiffLine> diffTexts(const IrText& before, const IrText& after, DiffO
       options.useIdentity ? matchByIdentity(before, after) : std::vector<Match>();
   const std::vector<Match> aligned = alignLines(beforeShapes, afterShapes, identical);
 
+  Renumbering renumbering(beforeShapes, afterShapes);
+  // Parameters pair by place even if their line changed, or their first use could hide a swap.
+  const LineShape beforeParameters = parametersOf(before, options.shapes);
+  const LineShape afterParameters = parametersOf(after, options.shapes);
+  if (beforeParameters.defined == afterParameters.defined)
+    renumbering.define(beforeParameters, afterParameters, false);
   // Phis and branches name values ahead of their definitions.
-  Renumbering renumbering;
   for (const std::vector<Match>* matches : {&identical, &aligned})
     for (const Match match : *matches)
       renumbering.define(beforeShapes[match.before], afterShapes[match.after], false);

@@ -12,7 +12,8 @@ namespace {
 
 std::string demangleWith(std::string_view symbol, int options) {
   std::string name(symbol);
-  if (!symbol.starts_with("_Z") && !symbol.starts_with("_R"))
+  const bool mangled = symbol.starts_with("_Z") || symbol.starts_with("_R");
+  if (!mangled || symbol.find('\0') != std::string_view::npos)
     return name;
   const std::unique_ptr<char, void (*)(void*)> readable(
       cplus_demangle(name.c_str(), options | DMGL_AUTO), std::free);

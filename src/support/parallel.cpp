@@ -1,5 +1,7 @@
 #include "support/parallel.h"
 
+#include "support/large_heap.h"
+
 #include <algorithm>
 #include <atomic>
 #include <exception>
@@ -9,6 +11,25 @@
 #include <vector>
 
 namespace passtrace {
+namespace {
+
+/// Shared by all calls, so that nested ones start threads only for cores that are idle.
+std::atomic<int>& spareWorkers() {
+  // Each worker may hold a whole compile in memory.
+  constexpr unsigned mostWorkers = 8;
+  static std::atomic<int> spare =
+      static_cast<int>(std::min(mostWorkers, std::thread::hardware_concurrency())) - 1;
+  return spare;
+}
+
+bool claimWorker() {
+  for (int spare = spareWorkers(); spare > 0;)
+    if (spareWorkers().compare_exchange_weak(spare, spare - 1))
+      return true;
+  return false;
+}
+
+} // namespace
 
 void parallelFor(size_t count, const std::function<void(size_t)>& work) {
   std::atomic<size_t> next = 0;
@@ -23,15 +44,16 @@ void parallelFor(size_t count, const std::function<void(size_t)>& work) {
       std::call_once(failed, [&] { failure = std::current_exception(); });
     }
   };
-  // Each worker may hold a whole compile in memory.
-  constexpr size_t mostWorkers = 8;
-  const size_t workers =
-      std::min({count, mostWorkers, size_t{std::thread::hardware_concurrency()}});
   std::vector<std::thread> others;
   try {
-    while (others.size() + 1 < workers)
-      others.emplace_back(takeWork);
-  } catch (const std::system_error&) { // NOLINT(bugprone-empty-catch): fewer threads will do.
+    while (others.size() + 1 < count && claimWorker())
+      others.emplace_back([&] {
+        prepareLargeHeap();
+        takeWork();
+        ++spareWorkers();
+      });
+  } catch (const std::system_error&) {
+    ++spareWorkers(); // Fewer threads will do.
   }
   takeWork();
   for (std::thread& other : others)

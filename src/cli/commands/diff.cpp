@@ -1,7 +1,9 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/printers.h"
+#include "model/process_with_ir.h"
 #include "support/error.h"
+#include "support/large_heap.h"
 
 #include <algorithm>
 
@@ -29,9 +31,8 @@ public:
     if (first.process != last.process)
       fail("steps {} and {} are in different compiles; `passtrace compare` is for that", *from_,
            *to_);
-    const Process process = recording.load(first.process);
-    IrStore store(recording.file(first.process), process);
-    std::vector<UnitDiff> diffs;
+    IrStore& store = keepUntilExit<ProcessWithIr>(recording, first.process).store();
+    auto& diffs = keepUntilExit<std::vector<UnitDiff>>();
     if (step_)
       diffs = diffStep(store, first.step, unit_);
     else

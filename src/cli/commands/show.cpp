@@ -1,6 +1,8 @@
 #include "cli/command.h"
 #include "cli/output.h"
+#include "model/process_with_ir.h"
 #include "queries/step_ir.h"
+#include "support/large_heap.h"
 
 #include <fmt/core.h>
 
@@ -22,16 +24,14 @@ public:
   int run() override {
     const Recording recording(path_);
     const StepLocation location = recording.locate(static_cast<StepId>(step_));
-    const Process process = recording.load(location.process);
-    IrStore store(recording.file(location.process), process);
+    IrStore& store = keepUntilExit<ProcessWithIr>(recording, location.process).store();
     request_.side = before_ ? Side::Before : Side::After;
-    const IrText text = showStep(store, location.step, request_);
+    const IrText& text = keepUntilExit<IrText>(showStep(store, location.step, request_));
     if (text.empty())
       printNote(
           fmt::format("the unit does not exist {} step {}", before_ ? "before" : "after", step_));
     startPager();
-    for (const IrLine& line : text)
-      printLine(line.text);
+    print(joinLines(text));
     return Done;
   }
 
