@@ -57,9 +57,9 @@ def run_once(command: list[str]) -> Cost:
     return Cost(seconds, usage.ru_maxrss / 1000)
 
 
-def measure(*commands: list[str]) -> Cost:
+def measure(*commands: list[str], repeats: int = RUNS) -> Cost:
     """The median time of the commands, one after another, and their highest memory use."""
-    runs = [[run_once(command) for command in commands] for _ in range(RUNS)]
+    runs = [[run_once(command) for command in commands] for _ in range(repeats)]
     return Cost(
         statistics.median(sum(cost.seconds for cost in run) for run in runs),
         max(cost.peak_mb for run in runs for cost in run),
@@ -90,7 +90,7 @@ def compare_with_oclgrind() -> None:
         f"matmul.cl\nmatmul\n{SIZE} {SIZE} 1\n16 16 1\n{inputs}"
         f"<{buffer} fill=0 dump>\n<size=4 int>\n{SIZE}\n"
     )
-    oclgrind = measure(["oclgrind-kernel", "matmul.sim"])
+    oclgrind = measure(["oclgrind-kernel", "matmul.sim"], repeats=1)
     expected = [float(value) for value in re.findall(r"\] = (\S+)", Path("stdout").read_text())]
     print(f"{'Oclgrind':42} {oclgrind.seconds:7.3f} s")
 
@@ -129,8 +129,8 @@ def main() -> None:
         os.chdir(folder)
         # A child's peak memory is at least its parent's, so this goes before any large list.
         time_decoding("--addresses memory,lds", 64)
-        time_decoding("--addresses memory,lds", 192)
-        time_decoding("--barriers --lds", 512)
+        time_decoding("--addresses memory,lds", 160)
+        time_decoding("--barriers --lds", 384)
         compare_with_oclgrind()
 
 

@@ -52,8 +52,13 @@ void DispatchWriter::addCaveat(std::string_view name, std::string_view explanati
 }
 
 DispatchWriter::SiteState& DispatchWriter::site(const Codebook& codebook, uint32_t id) {
-  if (const auto found = sites_.find({&codebook, id}); found != sites_.end())
-    return found->second;
+  SiteState*& recent = recentSites_[id % recentSites_.size()];
+  if (recent != nullptr && recent->id == id && recent->codebook == &codebook)
+    return *recent;
+  if (const auto found = sites_.find({&codebook, id}); found != sites_.end()) {
+    recent = &found->second;
+    return *recent;
+  }
   const Meaning* meaning = codebook.find(id);
   if (meaning == nullptr && id != 0 && unknownSites_ == mostUnknownSites)
     return site(codebook, 0);
@@ -157,9 +162,7 @@ void DispatchWriter::addEvents(const WaveInfo& info, const DecodedWave& wave,
     unopened += event.exitsPrevious && !moves[i].exits ? 1 : 0;
     for (size_t left = moves[i].abandoned; left != 0; --left)
       leave(open.back().nestedTime);
-    if (event.exitsPrevious && !event.enters)
-      continue;
-    if (const Meaning* meaning = wave.codebook->find(event.id); meaning && meaning->rules)
+    if ((event.exitsPrevious && !event.enters) || event.isAddressBlock)
       continue;
 
     SiteState& state = site(*wave.codebook, event.id);

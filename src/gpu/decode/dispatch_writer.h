@@ -78,6 +78,7 @@ private:
   format::ProcessWriter file_;
   format::Stream main_;
   std::map<std::pair<const Codebook*, uint32_t>, SiteState> sites_;
+  std::array<SiteState*, 1024> recentSites_{};
   size_t unknownSites_ = 0;
   std::map<std::string, Kernel> kernels_;
   std::map<std::pair<uint32_t, uint32_t>, Lifetimes> computeUnits_;

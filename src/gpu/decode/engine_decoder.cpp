@@ -2,11 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <future>
+#include <utility>
+
 namespace passtrace::gpu {
 namespace {
 
 constexpr size_t largestWorkgroup = 1024;
 constexpr size_t recordsPerBatch = 256;
+constexpr size_t recordsPerHandOver = 50'000;
 constexpr std::string_view unknownKernel = "(unknown kernel)";
 
 struct WaveLaunch {
@@ -48,10 +52,7 @@ public:
     readOccupancy();
     if (job_.codebooks.packsClocks())
       observeClocks();
-    std::vector<Caveat> caveats;
-    forEachRecord(caveats, [this](const ShaderRecord& record) { take(record); });
-    for (const Caveat& caveat : caveats)
-      job_.writer.addCaveat(caveat.name, caveat.explanation, caveat.count);
+    forEachRecord(caveats_, [this](const ShaderRecord& record) { take(record); });
 
     std::map<Slot, SlotState*> inOrder;
     for (auto& [key, state] : slots_)
@@ -59,7 +60,11 @@ public:
     for (const auto& [slot, state] : inOrder)
       while (state->current < state->launches.size())
         finishWave(*state);
+    handOver();
+    writing_.get();
     measureSkew();
+    for (const Caveat& caveat : caveats_)
+      job_.writer.addCaveat(caveat.name, caveat.explanation, caveat.count);
   }
 
 private:
@@ -151,7 +156,7 @@ private:
     if (!launch.isSeen && state.batch.empty() && !state.decoder)
       launch.start = std::max({launch.start, record.time, job_.firstTime});
     if (record.time < launch.start) {
-      job_.writer.addCaveat("late_records", "a record is out of order, and is left out");
+      addCaveat(caveats_, {"late_records", "a record is out of order, and is left out"});
       return;
     }
     Marker header;
@@ -183,9 +188,9 @@ private:
       addWave(state, launch, std::move(*state.decoder).finish());
     }
     if (!launch.isSeen && (hasRecords || launch.end))
-      job_.writer.addCaveat("lost_launches",
-                            "a wave has no start in occupancy.json, so it begins at its first "
-                            "record, or is left out if it has none");
+      addCaveat(caveats_, {"lost_launches",
+                           "a wave has no start in occupancy.json, so it begins at its first "
+                           "record, or is left out if it has none"});
     state.decoder.reset();
     state.codebook = nullptr;
     state.batch = {};
@@ -195,9 +200,9 @@ private:
 
   void addWave(SlotState& state, const WaveLaunch& launch, DecodedWave wave) {
     if (!launch.end && launch.isSeen)
-      job_.writer.addCaveat("unfinished_waves",
-                            "a wave has no end, so it stops at its last record: the trace buffer "
-                            "may have been full (see rocprofv3 --att-buffer-size)");
+      addCaveat(caveats_, {"unfinished_waves",
+                           "a wave has no end, so it stops at its last record: the trace buffer "
+                           "may have been full (see rocprofv3 --att-buffer-size)"});
     const uint64_t end = std::max({launch.end.value_or(0), launch.start, state.lastRecord});
     const WaveInfo info{nameOf(state.slot, state.wavesAdded++),
                         kernelOf(launch),
@@ -206,12 +211,27 @@ private:
                         launch.start + job_.timeOffset,
                         end + job_.timeOffset,
                         job_.timeOffset};
-    job_.writer.addWave(info, wave);
-    if (job_.log != nullptr)
-      job_.log->add(job_.dispatch, info.name, wave, job_.timeOffset);
     if (!wave.arrivals.empty())
       neighbours_[{state.slot.unit, info.kernel, launch.workgroup}].push_back(
           {wave.codebook, launch.start, launch.end ? end : UINT64_MAX, std::move(wave.arrivals)});
+    recordsFinished_ += wave.records + 1;
+    finished_.emplace_back(info, std::move(wave));
+    if (recordsFinished_ >= recordsPerHandOver)
+      handOver();
+  }
+
+  /// Another thread writes the finished waves, in order, while this one reads on.
+  void handOver() {
+    if (writing_.valid())
+      writing_.get();
+    recordsFinished_ = 0;
+    writing_ = std::async(std::launch::async, [&job = job_, waves = std::exchange(finished_, {})] {
+      for (const auto& [info, wave] : waves) {
+        job.writer.addWave(info, wave);
+        if (job.log != nullptr)
+          job.log->add(job.dispatch, info.name, wave, job.timeOffset);
+      }
+    });
   }
 
   void measureSkew() {
@@ -224,9 +244,9 @@ private:
         job_.writer.addWorkgroup(rest.first(size));
         rest = rest.subspan(size);
         if (!job_.workgroupWaves)
-          job_.writer.addCaveat("inferred_workgroups",
-                                "a workgroup was inferred from the times of launches and barriers, "
-                                "to measure skew (see --workgroup-waves)");
+          addCaveat(caveats_, {"inferred_workgroups",
+                               "a workgroup was inferred from the times of launches and barriers, "
+                               "to measure skew (see --workgroup-waves)"});
       }
     }
   }
@@ -238,6 +258,10 @@ private:
   std::map<std::tuple<uint32_t, uint32_t, unsigned, unsigned>, PackedClock> clocks_;
   /// The waves that may share a workgroup: by compute unit, kernel and workgroup slot.
   std::map<std::tuple<uint32_t, std::string, uint64_t>, std::vector<WaveAtBarriers>> neighbours_;
+  std::vector<Caveat> caveats_;
+  std::vector<std::pair<WaveInfo, DecodedWave>> finished_;
+  uint64_t recordsFinished_ = 0;
+  std::future<void> writing_;
 };
 
 } // namespace

@@ -56,7 +56,7 @@ void MarkerLog::add(std::string_view dispatch, std::string_view name, const Deco
         .field("name", site != nullptr ? site->name : std::optional<std::string_view>());
     const auto payload = payloads.first(event.payloadWords);
     payloads = payloads.subspan(event.payloadWords);
-    if (meaning != nullptr && meaning->rules)
+    if (event.isAddressBlock)
       writeAddresses(json_, *meaning->entry, codebook.table().waveSize, payload);
     else if (!payload.empty())
       json_.field("payload", std::vector(payload.begin(), payload.end()));

@@ -87,14 +87,16 @@ void WaveDecoder::takeMarker(const Marker& marker, const Meaning* meaning, size_
 
   const auto payload =
       std::span(words_).subspan(position + 1, meaning != nullptr ? meaning->payloadWords : 0);
-  if (meaning != nullptr && meaning->rules) {
+  const bool isAddressBlock = meaning != nullptr && meaning->rules;
+  if (isAddressBlock) {
     takeAddresses(*meaning, payload);
     if (!options_.keepsAddresses)
       return;
   }
   wave_.events.push_back({time, marker.id, static_cast<uint16_t>(payload.size()), marker.enters,
-                          marker.exitsPrevious});
-  wave_.payloads.insert(wave_.payloads.end(), payload.begin(), payload.end());
+                          marker.exitsPrevious, isAddressBlock});
+  if (!payload.empty())
+    wave_.payloads.insert(wave_.payloads.end(), payload.begin(), payload.end());
 }
 
 void WaveDecoder::takeAddresses(const Meaning& meaning, std::span<const uint32_t> payload) {

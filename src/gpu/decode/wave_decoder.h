@@ -12,8 +12,9 @@ struct Event {
   uint32_t id = 0;
   /// The next so many of `DecodedWave::payloads`.
   uint16_t payloadWords = 0;
-  bool enters = false;
-  bool exitsPrevious = false;
+  bool enters : 1 = false;
+  bool exitsPrevious : 1 = false;
+  bool isAddressBlock : 1 = false;
 };
 
 struct AccessTotals {

@@ -49,7 +49,8 @@ std::optional<Padding> bestPadding(const AccessRules& rules, uint64_t exec,
   // Padding keeps each lane's access aligned to its width.
   const uint64_t element = std::bit_ceil(conflict.wordsPerLane) * bankBytes;
   const uint64_t origin = std::ranges::min(conflict.lanes, {}, &LaneAccess::address).address;
-  Padding best{.cycles = conflict.cycles};
+  // Among irregular addresses, some padding saves a few cycles by luck.
+  Padding best{.cycles = conflict.stride ? conflict.cycles : 1};
   for (const uint64_t row : likelyRowLengths(conflict))
     for (uint64_t extra = element; extra <= mostPaddingElements * element && extra < row;
          extra += element) {

@@ -30,7 +30,8 @@ struct Conflict {
   std::vector<LaneAccess> lanes;
   /// In bytes: the distance between neighbouring lanes, if most have the same.
   std::optional<int64_t> stride;
-  /// The smallest padding with the fewest cycles. Empty if none has fewer.
+  /// The smallest padding with the fewest cycles. Empty if none has fewer, or, without a stride,
+  /// if none removes the conflict.
   std::optional<Padding> padding;
 };
 

@@ -73,7 +73,15 @@ TEST(BankConflicts, WhatHasNoPublishedRuleIsMarked) {
   EXPECT_TRUE(rulesFor("gfx1100", 64, {Space::Lds, Operation::Load, 4}).isAssumed);
 }
 
-TEST(Padding, IsFoundWithoutAStride) {
+TEST(Padding, IsNotSuggestedForRandomAddresses) {
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed)
+  const Conflict conflict = explainConflict(lds("gfx942", 4), allLanes,
+                                            lanes([&](unsigned) { return random() % 256 * 4; }));
+  EXPECT_GT(conflict.cycles, 0);
+  EXPECT_FALSE(conflict.stride || conflict.padding);
+}
+
+TEST(Padding, IsFoundWhereTheStrideIsNotTheRow) {
   const Conflict conflict =
       explainConflict(lds("gfx942", 4), allLanes,
                       lanes([](unsigned lane) { return lane / 2 * 256 + lane % 2 * 4; }));
