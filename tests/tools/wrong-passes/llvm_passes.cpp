@@ -1,5 +1,6 @@
-// A pass that miscompiles a function named `victim`, crashes on `crashes` if it has a division, and
-// hangs on `hangs`. It runs late in each default pipeline, and as `-passes=swap-operands`.
+// A pass that miscompiles a function named `victim`, crashes on `crashes` if it has a division,
+// hangs on `hangs` and forks on `forks`. It runs late in each default pipeline, and as
+// `-passes=swap-operands`.
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Passes/PassBuilder.h>
@@ -10,6 +11,7 @@
 #endif
 
 #include <csignal>
+#include <sys/wait.h>
 #include <unistd.h>
 
 using namespace llvm;
@@ -18,6 +20,8 @@ struct SwapOperandsPass : PassInfoMixin<SwapOperandsPass> {
   static PreservedAnalyses run(Function& function, FunctionAnalysisManager& /*analyses*/) {
     while (function.getName() == "hangs")
       pause();
+    if (function.getName() == "forks" && fork() > 0)
+      wait(nullptr);
     for (Instruction& instruction : instructions(function)) {
       if (function.getName() == "crashes" && instruction.getOpcode() == Instruction::SDiv)
         std::raise(SIGSEGV);
