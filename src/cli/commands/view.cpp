@@ -1,0 +1,102 @@
+#include "cli/command.h"
+#include "cli/output.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+#include "view/browser.h"
+#include "view/saved_page.h"
+#include "view/server.h"
+
+#include <cstdio>
+
+namespace passtrace::cli {
+namespace {
+
+#ifdef PASSTRACE_HAS_VIEWER
+constexpr bool hasViewer = true;
+#else
+constexpr bool hasViewer = false;
+#endif
+
+class View : public Command {
+public:
+  void declare(Options& options) override {
+    options.recording(path_);
+    options.option("--compare", &otherPath_, "REC", "A second recording to compare it with");
+    options.option("--html", &html_, "FILE", "Write one self-contained page, and serve nothing");
+    options.option("--unit", &units_, "U",
+                   "With --html: hold only this unit's IR; may be repeated");
+    options.flag("--no-source", noSource_, "With --html: leave out the text of source files");
+    options.option("--port", &port_, "N", "The port to listen on; by default, any free one");
+    options.flag("--no-open", noOpen_, "Print the address, and start no browser");
+  }
+
+  int run() override {
+    if (!html_ && (!units_.empty() || noSource_))
+      fail("--unit and --no-source choose what a saved page holds; add --html FILE");
+    if (port_ > UINT16_MAX)
+      fail("--port must be at most {}", UINT16_MAX);
+    const Recording recording(path_);
+    std::optional<Recording> other;
+    if (otherPath_)
+      other.emplace(*otherPath_);
+
+    if constexpr (!hasViewer)
+      fail("this passtrace was built without the viewer; install npm and cpp-httplib, and build "
+           "it again");
+    else if (html_)
+      save(recording, other ? &*other : nullptr);
+    else
+      serve(recording, other ? &*other : nullptr);
+    return Done;
+  }
+
+private:
+  void save(const Recording& recording, const Recording* other) const {
+    const std::filesystem::path file = *html_;
+    for (const std::string_view reserved :
+         {format::processExtension, format::tailExtension, format::runExtension})
+      if (file.extension() == reserved)
+        fail("{} files are parts of recordings; give --html another name", reserved);
+    view::Session session(recording, other);
+    const view::SavedPage page = view::savePage(session, {units_, !noSource_});
+    writeFile(file, page.html);
+    printNote(fmt::format("wrote {}: {}, {}", printable(*html_), plural(page.units, "unit"),
+                          formatBytes(static_cast<int64_t>(page.html.size()))));
+    std::string list;
+    for (const std::string& source : page.sources)
+      list += "\n  " + printable(source);
+    if (!list.empty())
+      printNote("it holds these source files, which --no-source leaves out:" + list);
+  }
+
+  void serve(const Recording& recording, const Recording* other) const {
+    view::Session first(recording, other);
+    view::Session second(other != nullptr ? *other : recording, nullptr);
+    const auto answer = [&](const view::Request& request) {
+      return (request.aboutOther ? second : first).answer(request);
+    };
+    const auto ready = [&](const std::string& address) {
+      printLine(address);
+      std::fflush(stdout);
+      const bool opened = !noOpen_ && view::openInBrowser(address);
+      printNote(fmt::format("{}Ctrl-C stops the viewer",
+                            opened ? "" : "open that address in a browser; "));
+    };
+    view::serve(port_, {answer, ready});
+  }
+
+  std::string path_;
+  std::optional<std::string> otherPath_;
+  std::optional<std::string> html_;
+  std::vector<std::string> units_;
+  bool noSource_ = false;
+  uint64_t port_ = 0;
+  bool noOpen_ = false;
+};
+
+const Registration<View> registration({"view", "Explore a recording in the browser",
+                                       "passtrace view --html bug.html --unit main"});
+
+} // namespace
+} // namespace passtrace::cli

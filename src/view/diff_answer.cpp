@@ -1,0 +1,91 @@
+#include "blame/line_traits.h"
+#include "queries/align.h"
+#include "view/answers.h"
+#include "view/debug_info.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace passtrace::view {
+namespace {
+
+/// Puts each removed line of a run of changes beside the added line that it most likely became.
+void appendRun(std::string& marks, std::span<const IrLine> removed, std::span<const IrLine> added,
+               Level level) {
+  const auto keysOf = [&](std::span<const IrLine> lines) {
+    std::vector<uint64_t> keys;
+    for (const IrLine& line : lines)
+      keys.push_back(line.id != LineId::None ? static_cast<uint64_t>(line.id)
+                                             : traitsOf(line.text, level).opcode);
+    return keys;
+  };
+  std::vector<Match> pairs;
+  if (!removed.empty() && !added.empty())
+    pairs = alignSequences(keysOf(removed), keysOf(added));
+  Match next;
+  const auto fillUpTo = [&](size_t before, size_t after) {
+    const size_t both = std::min(before - next.before, after - next.after);
+    marks.append(both, '~').append(before - next.before - both, '-');
+    marks.append(after - next.after - both, '+');
+  };
+  for (const Match pair : pairs) {
+    fillUpTo(pair.before, pair.after);
+    marks += '~';
+    next = {pair.before + 1, pair.after + 1};
+  }
+  fillUpTo(removed.size(), added.size());
+}
+
+std::string marksOf(const UnitDiff& diff) {
+  std::string marks;
+  Match next;
+  const auto changeUpTo = [&](size_t before, size_t after) {
+    appendRun(marks, std::span(diff.before).subspan(next.before, before - next.before),
+              std::span(diff.after).subspan(next.after, after - next.after), diff.level);
+  };
+  for (const DiffLine& line : diff.lines)
+    if (line.kind == DiffLine::Same) {
+      changeUpTo(line.before, line.after);
+      marks += '=';
+      next = {line.before + 1, line.after + 1};
+    }
+  changeUpTo(diff.before.size(), diff.after.size());
+  return marks;
+}
+
+void writeSide(Json& json, const Process& process, UnitAt side, const IrText& text) {
+  if (side.unit == UnitId::None) {
+    json.value(std::nullopt);
+    return;
+  }
+  json.beginObject()
+      .field("version", static_cast<uint32_t>(side.moment))
+      .field("level", nameOf(process.unit(side.unit).level));
+  json.key("lines").beginArray();
+  for (const IrLine& line : text)
+    json.value(line.text);
+  // As steps from the line before, which are nearly all 1 and so compress well.
+  json.endArray().key("index_steps").beginArray();
+  int64_t last = 0;
+  for (const IrLine& line : text)
+    json.value(line.index - std::exchange(last, line.index));
+  json.endArray().endObject();
+}
+
+} // namespace
+
+DiffAnswer diffAnswer(IrStore& store, const Version& version, bool hideDebugInfo) {
+  const Process& process = store.process();
+  bool hidSome = false;
+  const UnitDiff diff = diffUnit(store, version.before, version.after, [&](IrText& text) {
+    if (hideDebugInfo && !text.empty())
+      hidSome |= removeDebugInfo(text, process.unit(text.front().unit).level);
+  });
+  Json json;
+  json.beginObject().field("marks", marksOf(diff)).field("hides_debug_info", hidSome);
+  writeSide(json.key("before"), process, version.before, diff.before);
+  writeSide(json.key("after"), process, version.after, diff.after);
+  return {json.endObject().take(), hidSome};
+}
+
+} // namespace passtrace::view

@@ -1,0 +1,114 @@
+#include "blame/source_places.h"
+#include "support/text.h"
+#include "view/answers.h"
+#include "view/debug_info.h"
+
+namespace passtrace::view {
+namespace {
+
+/// Pairs of a first life and how many follow on from it.
+std::vector<uint32_t> runsOf(std::span<const uint32_t> lives, uint32_t offset) {
+  std::vector<uint32_t> runs;
+  for (size_t i = 0; i < lives.size(); ++i) {
+    if (i == 0 || lives[i] != lives[i - 1] + 1)
+      runs.insert(runs.end(), {lives[i] + offset, 0});
+    ++runs.back();
+  }
+  return runs;
+}
+
+class HistoryWriter {
+public:
+  HistoryWriter(IrStore& store, SourceFiles& sources)
+      : store_(store), printer_(store), reader_(printer_), sources_(sources) {
+    json_.beginObject().key("events").beginArray();
+  }
+
+  void add(const Lineage& lineage) {
+    const Process& process = store_.process();
+    const History history =
+        traceHistory(store_, printer_, lineage, process.lastMoment(),
+                     [&](UnitId, Moment moment, std::span<const uint32_t> lives) {
+                       lives_[moment] = runsOf(lives, firstLife_);
+                     });
+    std::vector<LinePlace> places;
+    places.reserve(history.happenings.size());
+    for (const Happening& happening : history.happenings)
+      places.push_back(happening.place);
+    IrText text = printPlaces(printer_, places);
+    for (size_t i = 0; i < text.size(); ++i)
+      writeEvent(history, history.happenings[i], text[i]);
+    firstLife_ += history.lives.size();
+  }
+
+  std::string finish() && {
+    json_.endArray().key("lives").beginObject();
+    for (const auto& [moment, runs] : lives_)
+      json_.field(std::to_string(static_cast<uint32_t>(moment)), runs);
+    json_.endObject().field("files", files_).field("places", places_);
+    return json_.endObject().take();
+  }
+
+private:
+  void writeEvent(const History& history, const Happening& happening, IrLine& line) {
+    const std::optional<size_t> place = numberOf(reader_.placesOf(line, happening.place.moment));
+    removeDebugInfo(line.text, store_.process().unit(happening.place.unit).level);
+    json_.beginObject()
+        .field("life", firstLife_ + happening.life)
+        .field("version", static_cast<uint32_t>(history.authors[happening.author].first))
+        .field("event", nameOf(happening.event))
+        .field("text", trim(line.text));
+    if (place && !isDebugRecord(line))
+      json_.field("place", *place);
+    if (history.lives[happening.life] == Matching::Text)
+      json_.field("by_text", true);
+    json_.endObject();
+  }
+
+  std::optional<size_t> numberOf(const SourcePlaces& places) {
+    std::vector<uint64_t> numbers;
+    for (const SourcePlace& place : places) {
+      // Line 0 is code that belongs to no one line.
+      if (place.line == 0)
+        continue;
+      const auto [file, isNew] =
+          fileNumbers_.try_emplace({place.directory, place.file}, files_.size());
+      if (isNew) {
+        const Process& process = store_.process();
+        files_.push_back(sourcePath(sourcePath(process.directory, place.directory), place.file));
+        sources_.allow(files_.back(), process.startUnixNs);
+      }
+      numbers.insert(numbers.end(), {file->second, place.line, place.column});
+    }
+    if (numbers.empty())
+      return std::nullopt;
+    const auto [entry, isNew] = placeNumbers_.try_emplace(numbers, places_.size());
+    if (isNew)
+      places_.push_back(std::move(numbers));
+    return entry->second;
+  }
+
+  IrStore& store_;
+  IrPrinter printer_;
+  SourceReader reader_;
+  SourceFiles& sources_;
+  Json json_;
+  uint32_t firstLife_ = 0;
+  std::map<Moment, std::vector<uint32_t>> lives_;
+  std::vector<std::string> files_;
+  std::map<std::pair<std::string, std::string>, size_t> fileNumbers_;
+  /// Each is a file, line and column, and three more for each call that it was inlined through.
+  std::vector<std::vector<uint64_t>> places_;
+  std::map<std::vector<uint64_t>, size_t> placeNumbers_;
+};
+
+} // namespace
+
+std::string historyAnswer(IrStore& store, const Subject& subject, SourceFiles& sources) {
+  HistoryWriter writer(store, sources);
+  for (const Lineage& lineage : subject.lineages)
+    writer.add(lineage);
+  return std::move(writer).finish();
+}
+
+} // namespace passtrace::view

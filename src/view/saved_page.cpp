@@ -1,0 +1,157 @@
+#include "view/saved_page.h"
+
+#include "queries/selection.h"
+#include "support/error.h"
+#include "support/parallel.h"
+#include "support/text.h"
+#include "view/bundles.h"
+#include "view/page.h"
+
+#include <algorithm>
+#include <set>
+
+namespace passtrace::view {
+namespace {
+
+/// Summed over all versions. A browser still opens a page of this many in a few seconds.
+constexpr uint64_t maxSavedLines = 50'000'000;
+/// The work on one process is cut into this many parts, for the cores to share.
+constexpr size_t partsPerProcess = 16;
+
+/// For each process, the first unit of each subject to save.
+using Selection = std::vector<std::set<UnitId>>;
+
+Selection select(const Recording& recording, const std::vector<std::string>& names) {
+  Selection selection(recording.processCount());
+  std::set<std::string> found;
+  uint64_t lines = 0;
+  std::mutex lock;
+  recording.visitInParallel([&](const Process& process) {
+    const Subjects subjects(process);
+    std::set<UnitId>& chosen = selection[process.index];
+    const std::scoped_lock guard(lock);
+    for (const std::string& name : names)
+      for (const UnitId unit : findUnits(process, name))
+        if (const Subject* subject = subjects.of(unit)) {
+          chosen.insert(subject->first());
+          found.insert(name);
+        }
+    for (const Subject& subject : subjects.all())
+      if (names.empty() || chosen.contains(subject.first())) {
+        chosen.insert(subject.first());
+        for (const Version& version : versionsOf(process, subject))
+          lines += version.change->size;
+      }
+  });
+  for (const std::string& name : names)
+    if (!found.contains(name))
+      failUnknownUnit(recording, name);
+  if (lines > maxSavedLines)
+    fail("the page would hold {} lines of IR, and the limit is {}; choose fewer units with --unit",
+         formatCount(lines), formatCount(maxSavedLines));
+  return selection;
+}
+
+void saveSubject(Bundles& bundles, Session& session, OpenProcess& open, IrStore& store,
+                 const Subject& subject) {
+  const Process& process = open.process;
+  const std::string key = keyOf(process, subject);
+  const auto about = [&](const char* name) { return Request{name, {{"unit", key}}}; };
+  bundles.add(about("pipeline"), [&] { return pipelineAnswer(process, open.subjects, subject); });
+  bundles.add(about("unit_decisions"), [&] { return session.decisionsOf(open, subject); });
+  for (const Version& version : versionsOf(process, subject)) {
+    Request request = about("diff");
+    request.parameters["version"] = std::to_string(static_cast<uint32_t>(version.moment));
+    DiffAnswer quiet;
+    bundles.add(request, [&] { return (quiet = diffAnswer(store, version, true)).json; });
+    request.parameters["debug"] = "show";
+    if (quiet.hidSome)
+      bundles.add(request, [&] { return diffAnswer(store, version, false).json; });
+  }
+  bundles.add(about("history"), [&] { return historyAnswer(store, subject, session.sources()); });
+}
+
+/// The names and keys of what was saved, to narrow the lists to.
+struct Saved {
+  std::set<std::string> keys;
+  std::set<std::string> symbols;
+};
+
+void saveProcess(Bundles& bundles, Session& session, size_t index, const std::set<UnitId>& chosen,
+                 Saved& saved) {
+  const std::shared_ptr<OpenProcess> open = session.open(index);
+  const Process& process = open->process;
+  const Request timeline{"timeline", {{"process", std::to_string(index)}}};
+  bundles.add(timeline, [&] { return session.answer(timeline); });
+  if (const Request gpu{"gpu", timeline.parameters}; session.catalog().processes[index].isGpu)
+    bundles.add(gpu, [&] { return session.answer(gpu); });
+
+  std::vector<const Subject*> subjects;
+  for (const UnitId unit : chosen) {
+    subjects.push_back(open->subjects.of(unit));
+    saved.keys.insert(keyOf(process, *subjects.back()));
+    saved.symbols.insert(symbolOf(process, *subjects.back()));
+  }
+  // The page asks what a step changed only where that is more than the step's own unit.
+  for (StepIndex step = 0; step < process.steps.size(); ++step) {
+    const std::vector<const Subject*> changed = changedBy(process, open->subjects, step);
+    const UnitId unit = process.steps[step].unit;
+    if (changed.size() > 1 || (changed.size() == 1 && changed[0] != open->subjects.of(unit)))
+      bundles.add({"changes", {{"step", std::to_string(process.firstStepId + step)}}},
+                  [&] { return changesAnswer(process, open->subjects, step); });
+  }
+
+  std::vector<Bundles> parts(std::min(partsPerProcess, (subjects.size() + 15) / 16));
+  parallelFor(parts.size(), [&](size_t part) {
+    IrStore store(session.recording().file(index), process);
+    for (size_t i = part; i < subjects.size(); i += parts.size())
+      saveSubject(parts[part], session, *open, store, *subjects[i]);
+    parts[part].close();
+  });
+  for (Bundles& part : parts)
+    bundles.append(std::move(part));
+}
+
+} // namespace
+
+SavedPage savePage(Session& session, const SaveOptions& options) {
+  const Selection selection = select(session.recording(), options.units);
+  const bool savesAll = options.units.empty();
+  Bundles bundles;
+  bundles.add({"session"}, [&] { return session.describe(true); });
+  for (const char* name : {"report", "processes"})
+    bundles.add({name}, [&] { return session.answer({name}); });
+  bundles.close();
+
+  Saved saved;
+  for (size_t process = 0; process < selection.size(); ++process)
+    if (savesAll || !selection[process].empty())
+      saveProcess(bundles, session, process, selection[process], saved);
+  bundles.close();
+
+  const auto isSaved = [&](const std::string& name) {
+    return savesAll || saved.symbols.contains(name);
+  };
+  bundles.add({"units"}, [&] {
+    return session.listUnits(SIZE_MAX, [&](auto& row) { return saved.keys.contains(row.key); });
+  });
+  bundles.add({"decisions"}, [&] {
+    return session.listDecisions(SIZE_MAX, [&](auto& row) { return isSaved(row.unit); });
+  });
+  if (session.compares())
+    bundles.add({"compare"}, [&] { return session.compare(isSaved); });
+
+  SavedPage page{.units = saved.keys.size()};
+  for (const std::string& path : session.sources().allowed())
+    bundles.add({"source", {{"path", path}}}, [&] {
+      if (!options.withSource)
+        fail("this page was saved with --no-source");
+      std::string answer = session.sources().answer(path);
+      page.sources.push_back(path);
+      return answer;
+    });
+  page.html = std::string(viewerPage()) + std::move(bundles).html();
+  return page;
+}
+
+} // namespace passtrace::view

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "view/session.h"
+
+namespace passtrace::view {
+
+struct SaveOptions {
+  /// As users name them. None means all.
+  std::vector<std::string> units;
+  bool withSource = true;
+};
+
+struct SavedPage {
+  std::string html;
+  size_t units = 0;
+  /// The source files whose text it holds.
+  std::vector<std::string> sources;
+};
+
+/// The viewer, followed by every answer that it may ask for. Throws an Error for an unknown unit,
+/// and if there is too much IR for one page.
+SavedPage savePage(Session& session, const SaveOptions& options);
+
+} // namespace passtrace::view

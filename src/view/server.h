@@ -1,0 +1,20 @@
+#pragma once
+
+#include "view/request.h"
+
+#include <functional>
+
+namespace passtrace::view {
+
+struct ServerHooks {
+  /// Returns JSON or throws. It is called on several threads.
+  std::function<std::string(const Request&)> answer;
+  /// Called once, with the page's address, when connections are accepted.
+  std::function<void(const std::string&)> ready;
+};
+
+/// Serves the viewer on loopback until the process is stopped. Port 0 picks a free one. Only a
+/// request that has this run's token, and loopback as its Host, gets an answer.
+void serve(uint16_t port, const ServerHooks& hooks);
+
+} // namespace passtrace::view

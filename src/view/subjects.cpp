@@ -1,0 +1,107 @@
+#include "view/subjects.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace passtrace::view {
+namespace {
+
+constexpr size_t noSubject = SIZE_MAX;
+
+/// Also the units that passes ran on but whose IR was not kept.
+std::vector<Lineage> allLineages(const Process& process) {
+  std::vector<Lineage> lineages = lineagesOf(process);
+  std::vector<bool> listed(process.units.size());
+  for (const Step& step : process.steps) {
+    const UnitId owner = process.ownerOf(step.unit);
+    const Unit& unit = process.unit(owner);
+    const Level level = process.pass(step.pass).level;
+    if (owner == UnitId::None || level == Level::Frontend || level == Level::Gpu ||
+        !unit.changes.empty() || !unit.members.empty() || listed[static_cast<size_t>(owner)])
+      continue;
+    listed[static_cast<size_t>(owner)] = true;
+    lineages.push_back({owner});
+  }
+  std::ranges::stable_partition(
+      lineages, [&](const Lineage& units) { return process.unit(units[0]).level != Level::Mir; });
+  return lineages;
+}
+
+/// Deleting a unit is news only if nothing takes its place. A machine function is always freed.
+bool isShown(const Process& process, const Lineage& lineage, const Change& change) {
+  return change.version != 0 ||
+         (change.kind == ChangeKind::Deleted && change.unit == lineage.back() &&
+          process.unit(change.unit).level != Level::Mir);
+}
+
+} // namespace
+
+std::vector<UnitId> Subject::units() const {
+  std::vector<UnitId> all;
+  for (const Lineage& lineage : lineages)
+    all.insert(all.end(), lineage.begin(), lineage.end());
+  std::ranges::sort(all);
+  return all;
+}
+
+Subjects::Subjects(const Process& process)
+    : process_(process), indexOfUnit_(process.units.size(), noSubject) {
+  std::map<std::pair<UnitId, std::string_view>, size_t> functions;
+  for (Lineage& lineage : allLineages(process)) {
+    const Unit& last = process.unit(lineage.back());
+    const std::pair<UnitId, std::string_view> symbol(
+        last.parent, process.nameAt(lineage.back(), process.lastMoment()));
+    size_t index = subjects_.size();
+    if (last.level != Level::Mir)
+      functions[symbol] = index;
+    else if (const auto function = functions.find(symbol); function != functions.end())
+      index = function->second;
+    subjects_.resize(std::max(subjects_.size(), index + 1));
+    for (const UnitId unit : lineage)
+      indexOfUnit_[static_cast<size_t>(unit)] = index;
+    subjects_[index].lineages.push_back(std::move(lineage));
+  }
+}
+
+const Subject* Subjects::of(UnitId unit) const {
+  const size_t index = indexOfUnit_[static_cast<size_t>(process_.ownerOf(unit))];
+  return index != noSubject ? &subjects_[index] : nullptr;
+}
+
+std::string keyOf(const Process& process, const Subject& subject) {
+  return fmt::format("{}.{}", process.index, static_cast<uint32_t>(subject.first()));
+}
+
+const std::string& symbolOf(const Process& process, const Subject& subject) {
+  return process.nameAt(subject.lineages.back().back(), process.lastMoment());
+}
+
+std::vector<Version> versionsOf(const Process& process, const Subject& subject) {
+  std::vector<Version> versions;
+  for (const Lineage& lineage : subject.lineages) {
+    const size_t first = versions.size();
+    for (const UnitId unit : lineage)
+      for (const uint32_t index : process.unit(unit).changes) {
+        const Change& change = process.changes[index];
+        if (!isShown(process, lineage, change) || (change.version == 0 && versions.size() == first))
+          continue;
+        if (versions.size() > first && change.step != noStep &&
+            versions.back().change->step == change.step)
+          versions.pop_back();
+        const auto moment = static_cast<Moment>(index + 1);
+        versions.push_back({moment,
+                            &change,
+                            versions.size() > first ? versions.back().after : UnitAt{},
+                            {change.version != 0 ? unit : UnitId::None, moment}});
+      }
+  }
+  std::ranges::sort(versions, {}, &Version::moment);
+  // A machine function starts from the IR that was selected.
+  for (size_t i = 1; i < versions.size(); ++i)
+    if (versions[i].before.unit == UnitId::None)
+      versions[i].before = versions[i - 1].after;
+  return versions;
+}
+
+} // namespace passtrace::view

@@ -1,0 +1,69 @@
+import { useMemo } from "preact/hooks";
+import type { DiffSide } from "../../data/types";
+import { storedIndexes, type Blame } from "../../model/blame";
+import { numberIn, useRoute } from "../../route";
+import type { LineRef, Side } from "../../widgets/diff-view";
+
+export type Sides = Record<Side, DiffSide | null>;
+
+export interface Selection {
+  /** The selected instruction, once the history has come. */
+  life?: number;
+  /** Where it is in this diff, if it is there. */
+  selected?: LineRef;
+  isRelated?: (side: Side, line: number) => boolean;
+  /** The lives that exist after the step. */
+  living: ReadonlySet<number>;
+}
+
+/** The route's `line`: a version, one of its stored lines, and which line of that one's text. */
+export function addressOfLine(side: DiffSide, line: number): string {
+  const indexes = storedIndexes(side);
+  const index = indexes[line] ?? 0;
+  return `${side.version}.${index}.${line - indexes.indexOf(index)}`;
+}
+
+/** Follows the route's instruction, source line or search text into the diff that is shown. */
+export function useSelection(sides: Sides | undefined, blame: Blame | undefined): Selection {
+  const { line: address, file, at, find } = useRoute().params;
+  const lives = useMemo(() => {
+    const livesOf = (side: DiffSide | null | undefined) => {
+      const stored = (side && blame?.livesAt(side.version)) ?? [];
+      return side && blame ? storedIndexes(side).map((index) => stored[index] ?? -1) : [];
+    };
+    const after = livesOf(sides?.after);
+    return { before: livesOf(sides?.before), after, living: new Set(after) };
+  }, [sides, blame]);
+
+  return useMemo(() => {
+    const [version = -1, index = -1, offset = 0] = address?.split(".").map(Number) ?? [];
+    const life = blame?.livesAt(version)[index];
+    const placeIn = (side: Side): LineRef | undefined => {
+      const text = sides?.[side];
+      if (!text || address === undefined) return undefined;
+      if (text.version === version) {
+        const first = storedIndexes(text).indexOf(index);
+        return first < 0 ? undefined : { side, line: first + offset };
+      }
+      const line = lives[side].findIndex(
+        (other, line) => other === life && text.lines[line] !== "",
+      );
+      return line < 0 ? undefined : { side, line };
+    };
+    const order: Side[] =
+      sides?.before?.version === version && sides.after?.version !== version
+        ? ["before", "after"]
+        : ["after", "before"];
+    const selected = order.map(placeIn).find(Boolean);
+
+    // Where the instruction does not exist, as in MIR, those from its source line stand in for it.
+    const standIn = life !== undefined && !selected ? blame?.placesAt(life, version)[0] : undefined;
+    const place =
+      file !== undefined && at !== undefined ? { file, line: numberIn(at) ?? 0 } : standIn;
+    const related = place && blame?.livesFrom(place.file, place.line);
+    let isRelated: Selection["isRelated"];
+    if (find) isRelated = (side, line) => sides?.[side]?.lines[line]?.includes(find) ?? false;
+    else if (related) isRelated = (side, line) => related.has(lives[side][line] ?? -1);
+    return { life, selected, isRelated, living: lives.living };
+  }, [sides, blame, lives, address, file, at, find]);
+}

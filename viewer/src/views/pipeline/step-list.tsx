@@ -1,0 +1,118 @@
+import type { JSX } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import type { PipelineStep } from "../../data/types";
+import { formatChange, formatCount, formatDuration, plural } from "../../model/format";
+import { addressOf, foldSteps, isNotable, type ListItem } from "../../model/steps";
+import { linkWith, update } from "../../route";
+import { VirtualList } from "../../widgets/virtual-list";
+
+interface Props {
+  steps: PipelineStep[];
+  selected: number;
+}
+
+function sizeChange(steps: PipelineStep[], index: number): JSX.Element | undefined {
+  const [before, row] = [steps[index - 1], steps[index]];
+  if (!row?.made_it || row.size === undefined) return undefined;
+  if (before?.size === undefined) return <span class="muted">{formatCount(row.size)}</span>;
+  const change = row.size - before.size;
+  return (
+    <span class={change > 0 ? "good" : change < 0 ? "bad" : "muted"}>
+      {change ? formatChange(change) : "±0"}
+    </span>
+  );
+}
+
+export function StepList({ steps, selected, showAll }: Props & { showAll: boolean }): JSX.Element {
+  const [opened, setOpened] = useState<ListItem[]>([]);
+  const items = useMemo(() => {
+    const isOpened = (index: number) =>
+      opened.some((fold) => index >= fold.index && index < fold.index + (fold.count ?? 0));
+    return foldSteps(steps, (index) => showAll || index === selected || isOpened(index));
+  }, [steps, selected, showAll, opened]);
+
+  const renderItem = (place: number) => {
+    const item = items[place] as ListItem;
+    const row = steps[item.index] as PipelineStep;
+    if (item.count) {
+      return (
+        <button
+          key={place}
+          class="step-fold"
+          tabIndex={-1}
+          onClick={() => setOpened([...opened, item])}
+        >
+          {item.count} unchanged
+        </button>
+      );
+    }
+    const isSelected = item.index === selected;
+    return (
+      <a
+        key={place}
+        class={isNotable(row) ? "step" : "step muted"}
+        href={linkWith(addressOf(row))}
+        aria-current={isSelected ? "step" : undefined}
+        tabIndex={isSelected ? 0 : -1}
+        title={row.on ? `${row.pass} on ${row.on}` : row.pass}
+      >
+        <span class="clip grow">{row.pass}</span>
+        {row.level === "mir" && <span class="tag">mir</span>}
+        {row.status && row.status !== "ok" && <span class="tag bad">{row.status}</span>}
+        <span class="figure size">{sizeChange(steps, item.index)}</span>
+        <span class="figure muted time">
+          {row.self_ns !== undefined && formatDuration(row.self_ns)}
+        </span>
+      </a>
+    );
+  };
+  return (
+    <VirtualList
+      class="steps"
+      role="navigation"
+      aria-label="Steps"
+      count={items.length}
+      rowHeight={22}
+      row={renderItem}
+      reveal={items.findIndex((item) => item.index === selected)}
+    />
+  );
+}
+
+/** The unit's size after each step. A click goes to the last change at or before that point. */
+export function SizePlot({ steps, selected }: Props): JSX.Element | null {
+  const { outline, largest } = useMemo(() => {
+    const largest = steps.reduce((most, row) => Math.max(most, row.size ?? 0), 0);
+    const levels = steps.map((row, index) =>
+      row.made_it ? `H${index}V${100 - (92 * (row.size ?? 0)) / largest}` : "",
+    );
+    return { outline: `M0,100${levels.join("")}H${steps.length}V100`, largest };
+  }, [steps]);
+  if (largest === 0) return null;
+  const firstMir = steps.findIndex((row) => row.level === "mir");
+  const select = (event: MouseEvent) => {
+    const box = (event.currentTarget as Element).getBoundingClientRect();
+    const at = ((event.clientX - box.left) / box.width) * steps.length;
+    const row = steps.findLast((step, index) => index <= at && step.made_it);
+    if (row) update(addressOf(row));
+  };
+  return (
+    <div class="size-plot">
+      <p class="muted">
+        <span>Size {formatCount(steps[selected]?.size ?? null)}</span>
+        <span>peak {formatCount(largest)}</span>
+      </p>
+      <svg
+        viewBox={`0 0 ${steps.length} 100`}
+        preserveAspectRatio="none"
+        role="img"
+        aria-label={`Size over ${plural(steps.length, "step")}`}
+        onClick={select}
+      >
+        {firstMir > 0 && <rect x={firstMir} width={steps.length - firstMir} height={100} />}
+        <path d={outline} />
+        <line x1={selected + 0.5} x2={selected + 0.5} y1={0} y2={100} />
+      </svg>
+    </div>
+  );
+}

@@ -1,0 +1,72 @@
+import type { JSX } from "preact";
+import { useCallback, useLayoutEffect } from "preact/hooks";
+import { useListing } from "../../data/listing";
+import type { UnitRow } from "../../data/types";
+import { formatCount, formatDuration, matchesWords, plural } from "../../model/format";
+import { linkTo, navigate, useRoute } from "../../route";
+import { focusSearchBox, SearchBox } from "../../widgets/search-box";
+import { Empty, Pending } from "../../widgets/states";
+import { figureColumn, Table, type Column } from "../../widgets/table";
+
+function linkOf(row: UnitRow): string {
+  return linkTo("pipeline", { unit: row.key });
+}
+
+const columns: Column<UnitRow>[] = [
+  {
+    title: "Name",
+    width: "3fr",
+    cell: (row) => (
+      <a href={linkOf(row)} title={row.symbol} tabIndex={-1}>
+        {row.name}
+      </a>
+    ),
+  },
+  { title: "Kind", width: 130, cell: (row) => row.kind },
+  { title: "File", width: "2fr", cell: (row) => row.file },
+  figureColumn("Versions", (row) => row.versions, formatCount),
+  figureColumn("Time", (row) => row.self_ns, formatDuration),
+];
+
+export function UnitSearch(): JSX.Element {
+  const find = useRoute().params.find ?? "";
+  const matches = useCallback(
+    (row: UnitRow) => matchesWords(find, row.symbol, row.name, row.file),
+    [find],
+  );
+  const { whole, rows, leftOut, stale, error } = useListing("units", { find }, matches);
+  useLayoutEffect(focusSearchBox, []);
+  const best = rows?.find((row) => row.symbol === find || row.name === find) ?? rows?.[0];
+
+  let list = <Pending error={error} />;
+  if (whole?.total === 0)
+    list = (
+      <Empty title="No pass ran on any unit">
+        The overview says what was recorded, and what could not be.
+      </Empty>
+    );
+  else if (rows?.length === 0 && !stale)
+    list = (
+      <Empty title="No unit matches">
+        Try a part of its name, mangled or not, or of its file's.
+      </Empty>
+    );
+  else if (rows) list = <Table label="Units" rows={rows} columns={columns} link={linkOf} />;
+  return (
+    <>
+      <div class="bar">
+        <SearchBox
+          label="Search for a function or module"
+          onEnter={() => best && navigate(linkOf(best))}
+        />
+        <span class="muted" role="status">
+          {rows && `${plural(rows.length, "unit")}, costliest first`}
+          {leftOut > 0 && `, and ${formatCount(leftOut)} more that a search will reach`}
+        </span>
+      </div>
+      <div class="pane" aria-busy={stale}>
+        {list}
+      </div>
+    </>
+  );
+}

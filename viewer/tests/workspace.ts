@@ -1,0 +1,145 @@
+import { execFileSync, spawn, spawnSync, type ChildProcess } from "node:child_process";
+import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { test as base, expect, type Locator, type Page } from "@playwright/test";
+
+const root = fileURLToPath(new URL("../..", import.meta.url));
+const env = { ...process.env, PATH: `${process.env.PATH}${delimiter}${root}/build/bin` };
+
+/** The shell commands that make each recording, in a copy of the inputs. */
+const recipes = {
+  llvm: "passtrace record -o llvm --decisions -- clang-22 -O2 -g -c poly.c",
+  plain: "passtrace record -o plain -- clang-22 -O2 -c poly.c",
+  scalar: "passtrace record -o scalar -- clang-22 -O2 -fno-vectorize -c poly.c",
+  timing: "passtrace record -o timing --ir none -- clang-22 -O2 -c poly.c",
+  nothing: "passtrace record -o nothing -- true",
+  odd: String.raw`{ printf '\357\273\277'; sed 's/$/\r/' poly.c; } > 'größe & #1+.c' &&
+    passtrace record -o odd -- clang-22 -O1 -g -c 'größe & #1+.c'`,
+  many: String.raw`seq 10100 | sed 's/.*/define void @f&() { ret void }/' > many.ll &&
+    passtrace record -o many -- opt-22 -passes=instsimplify -disable-output many.ll`,
+  markup: "passtrace record -o markup -- opt-22 -passes=instcombine -disable-output markup.ll",
+  crash: `! passtrace record -o crash -- opt-22 -disable-output markup.ll \
+    -passes='function(instcombine,trigger-crash-function)'`,
+  mlir: `passtrace record -o mlir --decisions -- mlir-opt-22 loops.mlir \
+    --pass-pipeline='builtin.module(func.func(canonicalize,convert-scf-to-cf),convert-func-to-llvm)'`,
+  gpu: `clang-22 -x hip --offload-arch=gfx942 -nogpulib -nogpuinc --offload-device-only -O2 -g \
+    -I"$ROOT/include" -S -emit-llvm "$ROOT/examples/gpu/transpose.hip" -o transpose.ll &&
+    passtrace gpu run transpose.ll -o gpu --kernel transpose --grid 2,2 --block 32,32 \
+    --arg 'f32[4096]:iota' --arg 'f32[4096]:zero' --arg i32:64`,
+};
+
+type Name = keyof typeof recipes;
+
+/** A folder in which real compilers are recorded, and the viewers that serve it. */
+export class Workspace {
+  readonly folder = mkdtempSync(join(tmpdir(), "passtrace-viewer-"));
+  private readonly servers: ChildProcess[] = [];
+  private readonly addresses = new Map<string, Promise<string>>();
+
+  constructor() {
+    cpSync(join(root, "tests/lit/viewer/Inputs"), this.folder, { recursive: true });
+  }
+
+  has(program: string): boolean {
+    return spawnSync("sh", ["-c", 'command -v "$0"', program], { env }).status === 0;
+  }
+
+  record(name: Name): string {
+    if (!existsSync(join(this.folder, name))) {
+      execFileSync("sh", ["-c", recipes[name]], {
+        cwd: this.folder,
+        env: { ...env, ROOT: root },
+        stdio: "pipe",
+      });
+    }
+    return name;
+  }
+
+  passtrace(...words: string[]): string {
+    return execFileSync("passtrace", words, {
+      cwd: this.folder,
+      env,
+      encoding: "utf8",
+      stdio: "pipe",
+    });
+  }
+
+  rows<Row>(...words: string[]): Row[] {
+    return this.passtrace(...words, "--json")
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line) as Row);
+  }
+
+  /** Starts a viewer, and gives the address that it prints. */
+  async start(words: string[], variables: Record<string, string> = {}): Promise<string> {
+    const server = spawn("passtrace", ["view", ...words], {
+      cwd: this.folder,
+      env: { ...env, ...variables },
+      stdio: ["ignore", "pipe", "ignore"],
+    });
+    this.servers.push(server);
+    for await (const line of createInterface(server.stdout)) return line;
+    throw new Error(`passtrace view ${words.join(" ")} printed no address`);
+  }
+
+  serve(name: Name, other?: Name): Promise<string> {
+    const words = [
+      this.record(name),
+      "--no-open",
+      ...(other ? ["--compare", this.record(other)] : []),
+    ];
+    const address = this.addresses.get(words.join()) ?? this.start(words);
+    this.addresses.set(words.join(), address);
+    return address;
+  }
+
+  save(name: Name, ...options: string[]): string {
+    this.passtrace("view", this.record(name), "--html", "saved.html", ...options);
+    return pathToFileURL(join(this.folder, "saved.html")).href;
+  }
+
+  close(): void {
+    for (const server of this.servers) server.kill();
+    rmSync(this.folder, { recursive: true });
+  }
+}
+
+export const test = base.extend<object, { workspace: Workspace }>({
+  workspace: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads the pattern for dependencies.
+    async ({}, provide) => {
+      const workspace = new Workspace();
+      await provide(workspace);
+      workspace.close();
+    },
+    { scope: "worker" },
+  ],
+  // Any test fails if its page throws, breaks its content policy or reaches beyond its own server.
+  page: async ({ page }, provide) => {
+    const faults: string[] = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("dialog", (dialog) => faults.push(`dialog: ${dialog.message()}`));
+    page.on(
+      "console",
+      (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()),
+    );
+    page.on(
+      "request",
+      (request) =>
+        /^(file:|data:|http:\/\/127\.0\.0\.1:)/.test(request.url()) || faults.push(request.url()),
+    );
+    await provide(page);
+    expect(faults).toEqual([]);
+  },
+});
+
+/** Waits until the pipeline shows the IR of its selected step, and gives the view of it. */
+export async function shownIr(page: Page): Promise<Locator> {
+  const ir = page.locator("[data-version]");
+  await expect(ir.getByRole("region")).toBeVisible();
+  return ir;
+}
