@@ -16,12 +16,15 @@ STEPS = """
 SELECT step FROM steps JOIN units USING (process, unit_id)
 WHERE kind = 'function' AND steps.level = 'llvm' AND NOT container AND changed = {changed}
   AND breadcrumb NOT LIKE '% > loop %' AND parent IN (
-    SELECT step FROM steps WHERE pass LIKE 'PassManager<%Function>' OR pass LIKE '%ToFunctionPassAdaptor')
+    SELECT step FROM steps
+    WHERE pass LIKE 'PassManager<%Function>' OR pass LIKE '%ToFunctionPassAdaptor')
 """
 
 
 def passtrace(*arguments: str) -> list[dict[str, object]]:
-    result = subprocess.run(["passtrace", *arguments, "--json"], stdout=subprocess.PIPE, check=False)
+    result = subprocess.run(
+        ["passtrace", *arguments, "--json"], stdout=subprocess.PIPE, check=False
+    )
     return [json.loads(line) for line in result.stdout.splitlines()]
 
 

@@ -64,7 +64,9 @@ def check_clickhouse(old: str, new: str, lake: Path) -> None:
         expect(f"ClickHouse has each row of {table} once", query(count)[0]["n"], rows)
 
     before, now = times(old, "pass"), times(new, "pass")
-    changes = sorted((now.get(name, 0) - before.get(name, 0) for name in before | now), reverse=True)
+    changes = sorted(
+        (now.get(name, 0) - before.get(name, 0) for name in before | now), reverse=True
+    )
     found = [row["change_ns"] for row in example("regressed_passes")]
     expect("regressed_passes.sql", found, changes[:20])
 

@@ -69,7 +69,9 @@ public:
       last = &step;
       if (step.status != StepStatus::Ok)
         break;
-      if (step_.status == StepStatus::Ok && (compared = compareResults(step))->reproduces)
+      if (step_.status == StepStatus::Ok)
+        compared = compareResults(step);
+      if (compared && compared->reproduces)
         break;
     }
     if (last == nullptr || (compared && last->status == StepStatus::Ok))
