@@ -13,8 +13,8 @@
 namespace passtrace::view {
 namespace {
 
-/// Summed over all versions. A browser still opens a page of this many in a few seconds.
-constexpr uint64_t maxSavedLines = 50'000'000;
+/// Summed over all versions. Renumbered lines compress poorly, so this may be a page of 250 MB.
+constexpr uint64_t maxSavedLines = 10'000'000;
 /// The work on one process is cut into this many parts, for the cores to share.
 constexpr size_t partsPerProcess = 16;
 
