@@ -1,5 +1,7 @@
 #include "probes/llvm/step_recorder.h"
 
+#include "probes/llvm/remarks.h"
+
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/DiagnosticHandler.h>
 
@@ -101,6 +103,8 @@ Scope Scope::of(ModuleTracker& module, ArrayRef<const Function*> functions,
 bool StepRecorder::begin(const recorder::Hook& hook, const PassInfo& pass, Scope scope,
                          bool skipped) {
   ModuleTracker& module = *scope.module;
+  if (open_.empty())
+    recordRemarks(module.module().getContext());
   const bool wholeModule = scope.functions.empty();
   const bool watched = pass.selected && keepsAnyOf(scope);
   // With every pass watched, the last step left the recording up to date, so a look beforehand is
