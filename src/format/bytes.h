@@ -45,7 +45,7 @@ public:
   bool atEnd() const { return next_ == end_; }
   size_t remaining() const { return end_ - next_; }
 
-  uint64_t varint() {
+  [[gnu::always_inline]] uint64_t varint() {
     if (!atEnd() && static_cast<uint8_t>(*next_) < 0x80)
       return static_cast<uint8_t>(*next_++);
     uint64_t value = 0;
@@ -55,12 +55,12 @@ public:
       if (byte < 0x80)
         return value;
     }
-    throw Malformed("a number is cut short or too long");
+    reject("a number is cut short or too long");
   }
 
   std::string_view bytes(uint64_t size) {
     if (size > remaining())
-      throw Malformed("a length runs past the end of its record");
+      reject("a length runs past the end of its record");
     next_ += size;
     return {next_ - size, size};
   }
@@ -72,6 +72,8 @@ public:
   }
 
 private:
+  [[noreturn, gnu::noinline]] static void reject(const char* cause) { throw Malformed(cause); }
+
   const char* next_;
   const char* end_;
 };

@@ -8,7 +8,6 @@
 #include <zstd.h>
 
 #include <algorithm>
-#include <cstring>
 #include <optional>
 
 namespace passtrace {
@@ -32,7 +31,7 @@ template <typename Header> std::optional<Header> headerAt(std::string_view bytes
   Header header;
   if (bytes.size() < sizeof(header))
     return std::nullopt;
-  std::memcpy(&header, bytes.data(), sizeof(header));
+  bytes.copy(reinterpret_cast<char*>(&header), sizeof(header));
   if constexpr (requires { header.checksum; })
     if (header.magic == Header::expectedMagic && header.checksum != checksumOf(header))
       return std::nullopt;

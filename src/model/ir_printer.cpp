@@ -133,7 +133,8 @@ private:
   }
 
   void spend(uint64_t bytes) {
-    if ((spent_ += bytes) > maxTextSize)
+    spent_ += bytes;
+    if (spent_ > maxTextSize)
       fail("this IR expands past the limit of 1 GiB; choose one unit with --unit");
   }
 
@@ -185,7 +186,7 @@ private:
 
   void expandEscape(const FragmentPiece& piece, Filling& filling) {
     switch (piece.escape) {
-    case Escape::Zero: return write({"", 1});
+    case Escape::Zero: return write(std::string(1, '\0'));
     case Escape::Argument: return expandArgument(filling);
     case Escape::Include: return expand(static_cast<FragmentId>(piece.operand), filling);
     case Escape::Mention: return need(static_cast<FragmentId>(piece.operand));

@@ -5,14 +5,15 @@
 #include "support/text.h"
 
 #include <algorithm>
+#include <cctype>
 #include <mutex>
-#include <strings.h>
 
 namespace passtrace {
 namespace {
 
 bool sameIgnoringCase(std::string_view a, std::string_view b) {
-  return a.size() == b.size() && !a.empty() && strncasecmp(a.data(), b.data(), a.size()) == 0;
+  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+  return !a.empty() && std::ranges::equal(a, b, {}, lower, lower);
 }
 
 std::vector<std::string> unitNames(const Process& process) {

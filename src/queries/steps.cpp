@@ -110,6 +110,7 @@ void writeJson(Json& json, const StepRow& row) {
 std::vector<StepIndex> selectSteps(const Process& process, const StepQuery& query,
                                    std::span<const UnitId> focus) {
   std::vector<bool> wantedPass;
+  wantedPass.reserve(process.passes.size());
   for (const Pass& pass : process.passes)
     wantedPass.push_back(!query.pass || namesPass(*query.pass, pass));
   const std::vector<bool> covering = unitsCovering(process, focus);
