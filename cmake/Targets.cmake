@@ -26,6 +26,8 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
 
+include(StandardHeaders)
+
 # Adds every folder directly below the given ones that has a CMakeLists.txt.
 function(passtrace_add_parts)
   foreach(parent IN LISTS ARGN)
@@ -42,6 +44,8 @@ function(passtrace_library name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${ARGN})
+  cmake_language(EVAL CODE
+    "cmake_language(DEFER CALL passtrace_reuse_headers ${name} passtrace_standard_headers)")
 endfunction()
 
 # Links libraries into the `passtrace` command, for the files in src/cli/commands to use.

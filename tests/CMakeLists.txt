@@ -6,12 +6,17 @@ include_directories("${CMAKE_CURRENT_SOURCE_DIR}")
 # Tests spend their time in the product, so optimising them only slows the build.
 add_compile_options(-O0)
 
+add_executable(test_headers "${PASSTRACE_EMPTY_SOURCE}")
+target_link_libraries(test_headers PRIVATE GTest::gtest_main fmt::fmt)
+target_precompile_headers(test_headers PRIVATE "${PASSTRACE_STANDARD_HEADERS}" <gtest/gtest.h>)
+
 # A GoogleTest program of all C++ files in the current folder, linked to the remaining arguments.
 function(passtrace_unit_test name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE GTest::gtest_main ${ARGN})
   target_compile_definitions(${name} PRIVATE PASSTRACE_TESTS_DIR="${PROJECT_SOURCE_DIR}/tests")
+  passtrace_reuse_headers(${name} test_headers)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
 endfunction()
 
