@@ -278,15 +278,16 @@ struct FragmentRecord {
 enum class Section : uint8_t { Types, Comdats, Attributes, Metadata };
 constexpr size_t sectionCount = 4;
 
-/// What a name in the IR stands for. A later one with the same id replaces it from the next
-/// version in its stream on.
+/// What a name in the IR stands for.
 struct DefinitionRecord {
   using Kind = RecordKind<Lane::Ir, 2>;
   int64_t idDelta = 0;
   Section section{};
   FragmentId pattern{};
   std::string_view arguments;
-  auto fields() { return std::tie(idDelta, section, pattern, arguments); }
+  /// It replaces an earlier one, of any stream, from the next version in this stream on.
+  bool replaces = false;
+  auto fields() { return std::tie(idDelta, section, pattern, arguments, replaces); }
 };
 
 /// Version 1 starts from nothing; each later one edits the one before. See ir_text.h.

@@ -29,11 +29,11 @@ FragmentId Stream::defineFragment(std::string_view body) {
 }
 
 void Stream::define(FragmentId id, Section section, FragmentId pattern,
-                    std::span<const Argument> arguments) {
+                    std::span<const Argument> arguments, bool replaces) {
   arguments_.clear();
   auto lastNear = static_cast<uint32_t>(id);
   appendArguments(arguments_, arguments, LineId::None, lastNear);
-  write(DefinitionRecord{deltaTo(id), section, pattern, arguments_});
+  write(DefinitionRecord{deltaTo(id), section, pattern, arguments_, replaces});
 }
 
 StepRef Stream::beginStep(StepBeginRecord step) {

@@ -40,7 +40,7 @@ public:
 
   /// Says what `id` stands for. Near arguments count from `id`.
   void define(FragmentId id, Section section, FragmentId pattern,
-              std::span<const Argument> arguments = {});
+              std::span<const Argument> arguments = {}, bool replaces = false);
 
   /// These fill in the depth.
   StepRef beginStep(StepBeginRecord step);

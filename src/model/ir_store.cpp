@@ -61,16 +61,16 @@ void IrStore::indexStream(const StreamChunks& stream, size_t idLimit) {
         Entry& entry = entries_[id];
         if (record.is<FragmentRecord>()) {
           const std::string_view body = record.as<FragmentRecord>().body;
-          entry = {body.data(), static_cast<uint32_t>(body.size()), Entry::Fragment};
-        } else if (entry.kind == Entry::Missing) {
-          entry = {record.fields.data(), static_cast<uint32_t>(record.fields.size()),
-                   Entry::Definition};
-        } else if (entry.kind == Entry::Fragment && !entry.hasMore) {
+          entry = {body.data(), static_cast<uint32_t>(body.size()), Entry::Fragment, entry.hasMore};
+        } else if (record.as<DefinitionRecord>().replaces) {
+          entry.hasMore = true;
+          replacements.emplace_back(static_cast<FragmentId>(id), record.fields);
+        } else if (entry.kind == Entry::Fragment) {
           entry.hasMore = true;
           later_[static_cast<FragmentId>(id)].push_back({Moment{}, record.fields});
         } else {
-          entry.hasMore = true;
-          replacements.emplace_back(static_cast<FragmentId>(id), record.fields);
+          entry = {record.fields.data(), static_cast<uint32_t>(record.fields.size()),
+                   Entry::Definition, entry.hasMore};
         }
       }
     }
@@ -127,9 +127,11 @@ std::optional<DefinitionRecord> IrStore::definition(FragmentId id, Moment moment
   if (entry.kind == Entry::Definition)
     fields = entry.view();
   if (const auto more = entry.hasMore ? later_.find(id) : later_.end(); more != later_.end())
-    for (const Later& later : more->second)
-      if (later.since <= moment)
+    for (Moment newest{}; const Later& later : more->second)
+      if (later.since <= moment && later.since >= newest) {
+        newest = later.since;
         fields = later.fields;
+      }
   if (!fields)
     return std::nullopt;
   const auto record = decodeFields<DefinitionRecord>(*fields);

@@ -86,7 +86,7 @@ void MetadataEncoder::flush() {
   // In order of id, which stores smallest. The list grows as nodes are defined.
   for (size_t i = 0; i < pending_.size(); ++i) { // NOLINT(modernize-loop-convert)
     const auto [node, id] = pending_[i];
-    define(*node, id);
+    define(*node, id, false);
     if (!isa<DILocation>(node) && node->getNumOperands() != 0 &&
         (node->isDistinct() || any_of(node->operands(), symbolIn)))
       changeable_.push_back({node, id, signatureOf(*node)});
@@ -100,7 +100,7 @@ bool MetadataEncoder::refresh() {
   bool changed = false;
   for (auto& [node, id, signature] : changeable_)
     if (const uint64_t now = signatureOf(*node); std::exchange(signature, now) != now) {
-      define(*node, id);
+      define(*node, id, true);
       changed = true;
     }
   constants_.setUser(user);
@@ -123,7 +123,7 @@ uint64_t MetadataEncoder::signatureOf(const MDNode& node) {
   return hash.value();
 }
 
-void MetadataEncoder::define(const MDNode& node, FragmentId id) {
+void MetadataEncoder::define(const MDNode& node, FragmentId id, bool replaces) {
   Arguments arguments;
   FragmentId pattern{};
   if (const auto* location = dyn_cast<DILocation>(&node))
@@ -132,7 +132,7 @@ void MetadataEncoder::define(const MDNode& node, FragmentId id) {
     pattern = patternOfTuple(*tuple, arguments);
   if (pattern == FragmentId::None)
     pattern = patternFromPrinter(node, arguments);
-  fragments_.stream().define(id, Section::Metadata, pattern, arguments);
+  fragments_.stream().define(id, Section::Metadata, pattern, arguments, replaces);
 }
 
 FragmentId MetadataEncoder::patternOfLocation(const DILocation& location, Arguments& arguments) {

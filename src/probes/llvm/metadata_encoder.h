@@ -43,7 +43,7 @@ private:
   };
 
   uint64_t signatureOf(const llvm::MDNode& node);
-  void define(const llvm::MDNode& node, FragmentId id);
+  void define(const llvm::MDNode& node, FragmentId id, bool replaces);
   FragmentId patternOfLocation(const llvm::DILocation& location, Arguments& arguments);
   FragmentId patternOfTuple(const llvm::MDTuple& tuple, Arguments& arguments);
   FragmentId patternFromPrinter(const llvm::MDNode& node, Arguments& arguments);

@@ -5,10 +5,12 @@
 #include <llvm/MC/MCELFObjectWriter.h>
 #include <llvm/MC/MCStreamer.h>
 #include <llvm/Object/ELFObjectFile.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Target/TargetMachine.h>
 
-#include <cstring>
+#include <fcntl.h>
 #include <sys/stat.h>
 
 namespace passtrace::llvm_probe {
@@ -16,25 +18,32 @@ namespace {
 
 using namespace llvm;
 
-/// With no RTTI, two objects are of one class if they have the same table of virtual functions.
-bool isFileStream(const raw_ostream& stream) {
-  return std::memcmp(static_cast<const void*>(&stream), static_cast<const void*>(&errs()),
-                     sizeof(void*)) == 0;
+/// Hosts wrap their output in streams that we cannot see through. Its file is the one that is open
+/// for writing and has just its size; if there are several, the path is empty.
+std::string findOpenFile(uint64_t size) {
+  std::string found;
+  std::error_code problem;
+  for (sys::fs::directory_iterator entry("/proc/self/fd", problem), end; !problem && entry != end;
+       entry.increment(problem)) {
+    int descriptor = -1;
+    struct stat status{};
+    if (sys::path::filename(entry->path()).getAsInteger(10, descriptor) ||
+        fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode) ||
+        static_cast<uint64_t>(status.st_size) != size ||
+        (fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY)
+      continue;
+    if (!found.empty())
+      return {};
+    found = entry->path();
+  }
+  return found;
 }
 
 std::unique_ptr<MemoryBuffer> readBack(raw_pwrite_stream& output) {
   if (const auto* buffer = dyn_cast<raw_svector_ostream>(&output))
     return MemoryBuffer::getMemBuffer(buffer->str(), "", false);
-  if (!isFileStream(output))
-    return nullptr;
-  struct Access : raw_fd_ostream {
-    static int descriptorOf(const raw_fd_ostream& file) { return (file.*&Access::get_fd)(); }
-  };
-  const int descriptor = Access::descriptorOf(static_cast<raw_fd_ostream&>(output));
-  if (struct stat status{}; fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
-    return nullptr;
   output.flush();
-  auto file = MemoryBuffer::getFile("/proc/self/fd/" + Twine(descriptor), false, false);
+  auto file = MemoryBuffer::getFile(findOpenFile(output.tell()), false, false);
   return file ? std::move(*file) : nullptr;
 }
 
