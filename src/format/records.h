@@ -159,6 +159,10 @@ struct StepBeginRecord {
     Skipped = 2,
     /// The times only put the step in order.
     Untimed = 4,
+    /// For a step that is not watched: the IR is known before it, or after it, as in a log with
+    /// dumps on one side of each pass.
+    InputKnown = 8,
+    OutputKnown = 16,
   };
   PassId pass{};
   UnitId unit{};

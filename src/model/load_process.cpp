@@ -156,7 +156,9 @@ private:
                               .before = process_.lastMoment(),
                               .timed = (begin.flags & StepBeginRecord::Untimed) == 0,
                               .irWatched = (begin.flags & StepBeginRecord::IrWatched) != 0,
-                              .skipped = (begin.flags & StepBeginRecord::Skipped) != 0});
+                              .skipped = (begin.flags & StepBeginRecord::Skipped) != 0,
+                              .inputKnown = (begin.flags & StepBeginRecord::InputKnown) != 0,
+                              .outputKnown = (begin.flags & StepBeginRecord::OutputKnown) != 0});
     track.open.push_back(index);
     if (!track.hadGap)
       process_.threads[track.thread].steps.push_back(index);

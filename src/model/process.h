@@ -68,6 +68,9 @@ struct Step {
   bool hasMemory : 1 = false;
   bool irWatched : 1 = false;
   bool skipped : 1 = false;
+  /// Either can hold for a step that was not watched.
+  bool inputKnown : 1 = false;
+  bool outputKnown : 1 = false;
   /// Whether the step itself changed IR, and whether a step nested in it did.
   bool changedItself : 1 = false;
   bool changedInside : 1 = false;

@@ -28,7 +28,8 @@ Problem problemOfStep(const Process& process, StepIndex index) {
   problem.unit = process.symbolOf(step);
   problem.breadcrumb = process.breadcrumbAt(step.unit, step.before);
   problem.file = process.fileOf(step.unit);
-  problem.hasInputIr = step.irWatched && !unitsToShow(process, index, Side::Before).empty();
+  problem.hasInputIr =
+      (step.irWatched || step.inputKnown) && !unitsToShow(process, index, Side::Before).empty();
   for (const Diagnostic& diagnostic : process.diagnostics)
     if (diagnostic.step == index)
       problem.diagnostics.push_back(diagnostic.severity + ": " + diagnostic.text);

@@ -123,7 +123,8 @@ void requireIr(const Process& process, StepIndex step, Side side) {
   const std::string pass = printable(process.pass(at.pass).name);
   if (process.pass(at.pass).level == Level::Frontend)
     fail("step {} ({}) is in the frontend, before there is any IR", id, pass);
-  if ((!at.irWatched && !at.changedItself) ||
+  const bool sideKnown = side == Side::Before ? at.inputKnown : at.outputKnown;
+  if ((!at.irWatched && !at.changedItself && !sideKnown) ||
       isWithheldAt(process, process.ownerOf(at.unit), momentOf(at, side)))
     fail("the IR of step {} ({}) was not kept: {}", id, pass, whyNoIr(process));
   // The lost events may have changed the unit, and an older version must not pass for this one.
