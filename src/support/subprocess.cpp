@@ -131,6 +131,8 @@ Outcome run(const Invocation& invocation) {
       dup2(output.writeEnd(), STDOUT_FILENO);
       dup2(output.writeEnd(), STDERR_FILENO);
     }
+    for (const auto& [theirs, ours] : invocation.descriptors)
+      dup2(ours, theirs);
     environ = environmentPointers.data();
     if (invocation.directory.empty() || chdir(invocation.directory.c_str()) == 0)
       execvp(arguments[0], arguments.data());

@@ -16,6 +16,8 @@ struct Invocation {
   std::string directory;
   /// Collect standard output and error, merged, in place of passing ours on. Input is then empty.
   bool captureOutput = false;
+  /// Descriptors of ours that the program gets under another number: theirs, then ours.
+  std::map<int, int> descriptors;
 };
 
 struct Outcome {
