@@ -2,7 +2,6 @@
 
 #include "format/stream.h"
 
-#include <unordered_map>
 #include <vector>
 
 namespace passtrace::format {
@@ -15,18 +14,51 @@ void findEdits(std::span<const FragmentId> previous, std::span<const FragmentId>
 struct TextUnit {
   UnitId id{};
   uint32_t version = 0;
-  std::vector<FragmentId> lines;
+  /// A hash of each line.
+  std::vector<uint64_t> lines;
 };
 
-/// Stores IR that comes as text, with no identity for its lines. Each distinct line is stored once,
-/// and a version as runs of the one before.
+/// Another unit's text follows the line with this index, which holds its indent.
+struct Embedding {
+  uint32_t line = 0;
+  UnitId unit{};
+};
+
+struct UnitText {
+  std::string_view text;
+  /// In order of their lines.
+  std::span<const Embedding> embeddings;
+  /// Tells instructions and labels from other lines, where the language allows.
+  LineRole (*roleOf)(std::string_view line) = nullptr;
+};
+
+/// Numbers other than 0, by a well-mixed hash.
+class HashTable {
+public:
+  void reset(size_t capacity);
+  /// The value to read or set. The table must not be full.
+  uint32_t& at(uint64_t hash);
+  size_t capacity() const { return values_.size() / 2; }
+  void grow();
+
+private:
+  std::vector<uint64_t> hashes_;
+  std::vector<uint32_t> values_;
+};
+
+/// Stores IR that comes as text, with no identity for its lines. A version is stored as runs of the
+/// one before, and a new line as a pattern and its numbers, so renumbered values cost little. The
+/// writer's own memory stays under 64 MiB, plus what the unit at hand needs.
 class TextWriter {
 public:
   explicit TextWriter(Stream& stream) : stream_(stream) {}
 
   /// Writes a new version unless the text is what the unit already has. Says whether it did.
   bool update(TextUnit& unit, std::string_view text, ChangeKind kind = ChangeKind::Changed);
-  bool update(TextUnit& unit, std::vector<FragmentId> lines, ChangeKind kind = ChangeKind::Changed);
+  bool update(TextUnit& unit, const std::vector<FragmentId>& lines,
+              ChangeKind kind = ChangeKind::Changed);
+  /// The same, for a caller that writes the ChangeRecord itself.
+  bool store(TextUnit& unit, const UnitText& text);
 
   /// A line of plain text, without its newline.
   FragmentId line(std::string_view text);
@@ -34,9 +66,18 @@ public:
   FragmentId line(const FragmentBuilder& builder);
 
 private:
+  template <typename AddLine> bool writeVersion(TextUnit& unit, const AddLine& addLine);
+  void addText(std::string_view text, LineRole role);
+  bool noteChange(const TextUnit& unit, ChangeKind kind);
+  FragmentId fragment(std::string_view body);
+
   Stream& stream_;
-  /// By the hash of the line.
-  std::unordered_map<uint64_t, FragmentId> known_;
+  HashTable fragments_;
+  size_t fragmentCount_ = 0;
+  HashTable previousPlaces_;
+  std::vector<uint64_t> hashes_;
+  std::vector<std::string_view> texts_;
+  std::vector<Argument> numbers_;
   FragmentBuilder builder_;
   EditWriter edits_;
 };
