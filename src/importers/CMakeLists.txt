@@ -1,5 +1,6 @@
 find_package(ZLIB REQUIRED)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 
-passtrace_library(passtrace_importers passtrace_format ZLIB::ZLIB)
+passtrace_library(passtrace_importers passtrace_format ZLIB::ZLIB PkgConfig::YAML)
 # Nothing refers to a format's file: it registers itself.
 passtrace_link_into_command("$<LINK_LIBRARY:WHOLE_ARCHIVE,passtrace_importers>")

@@ -1,13 +1,12 @@
 #include "importers/import.h"
 
+#include "importers/joining.h"
 #include "support/error.h"
 
-#include <algorithm>
 #include <cstring>
 
 namespace passtrace::importers {
 namespace fs = std::filesystem;
-namespace {
 
 std::vector<fs::path> filesBelow(const fs::path& folder) {
   std::vector<fs::path> files;
@@ -24,33 +23,24 @@ std::vector<fs::path> filesBelow(const fs::path& folder) {
   return files;
 }
 
-[[noreturn]] void refuse(std::string_view what) {
-  std::string expected;
-  for (const Importer& importer : registeredImporters())
-    (expected += "\n  ") += importer.description;
-  fail("{} is in no format that can be imported. Expected one of:{}", what, expected);
-}
-
-} // namespace
-
-std::vector<fs::path> importPaths(std::span<const std::string> paths, ImportJob& job) {
-  const std::vector<Importer>& importers = registeredImporters();
+void importPaths(std::span<const std::string> paths, ImportJob& job) {
+  std::vector<Importer> importers = registeredImporters();
+  std::ranges::stable_sort(importers, {}, &Importer::turn);
   std::vector<std::vector<Source>> sources(importers.size());
-  std::vector<fs::path> passedOver;
   const auto add = [&](const fs::path& path, const fs::path& root) {
     auto input = std::make_unique<Input>(path);
-    const bool packed = path.extension() == ".gz" || path.extension() == ".zst";
-    const std::string name = packed ? path.stem() : path.filename();
+    const std::string name = plainName(path);
+    const std::string_view head = input->head();
     const auto importer = std::ranges::find_if(
-        importers, [&](const Importer& each) { return each.recognises(name, input->head()); });
-    if (importer == importers.end() && root.empty())
-      refuse(input->name());
+        importers, [&](const Importer& each) { return each.recognises(name, head); });
     if (path != "-" && fs::is_regular_file(path))
       input.reset();
-    if (importer == importers.end())
-      passedOver.push_back(path);
-    else
+    if (importer != importers.end())
       sources[importer - importers.begin()].emplace_back(path, root, std::move(input));
+    else if (root.empty())
+      refuseUnknownFormat(path.native());
+    else
+      job.passedOver.push_back(path);
   };
   for (const std::string& path : paths) {
     std::error_code ignored;
@@ -63,9 +53,9 @@ std::vector<fs::path> importPaths(std::span<const std::string> paths, ImportJob&
   for (size_t i = 0; i < importers.size(); ++i)
     if (!sources[i].empty())
       importers[i].import(sources[i], job);
+  importUnclaimed(job);
   if (job.processCount() == 0)
-    refuse("what is in " + paths.front());
-  return passedOver;
+    refuseUnknownFormat(paths.front());
 }
 
 } // namespace passtrace::importers

@@ -5,7 +5,10 @@
 namespace passtrace::importers {
 
 /// Imports files, folders and standard input ("-"). Throws an Error if a file that was named is in
-/// no known format. Returns the files in folders that were passed over.
-std::vector<std::filesystem::path> importPaths(std::span<const std::string> paths, ImportJob& job);
+/// no known format.
+void importPaths(std::span<const std::string> paths, ImportJob& job);
+
+/// In natural order: `9.ll` comes before `10.ll`.
+std::vector<std::filesystem::path> filesBelow(const std::filesystem::path& folder);
 
 } // namespace passtrace::importers

@@ -25,6 +25,8 @@ public:
   /// the next call.
   bool nextLine(std::string_view& line);
   uint64_t lineNumber() const { return lineNumber_; }
+  /// Whether the line just read had no end.
+  bool lastLineIsCut() const { return lastLineCut_; }
   /// After the last line: whether the input ended inside a line or inside compressed data.
   bool wasCut() const { return lastLineCut_ || bytes_->wasCut(); }
 

@@ -1,16 +1,11 @@
 #include "importers/line_noise.h"
 
-#include <algorithm>
+#include "importers/names.h"
+
 #include <array>
 
 namespace passtrace::importers {
 namespace {
-
-constexpr size_t noMatch = std::string_view::npos;
-
-bool isDigit(char letter) {
-  return letter >= '0' && letter <= '9';
-}
 
 /// How much of the line's start has the shape. In a shape, `9` is a digit, `N` is any number of
 /// them, `F` is a fraction of a second if there is one, `Z` is a time zone if there is one, and `?`
@@ -37,14 +32,14 @@ size_t matchShape(std::string_view line, std::string_view shape) {
         at += next(3) == ':' ? 6 : 5;
     } else if (wanted == '9' || wanted == 'N' ? !isDigit(next())
                                               : wanted != '?' && next() != wanted) {
-      return noMatch;
+      return notFound;
     } else {
       ++at;
       if (wanted == 'N')
         skipDigits();
     }
   }
-  return at <= line.size() ? at : noMatch;
+  return at <= line.size() ? at : notFound;
 }
 
 /// Each is followed by a space, unless the line ends there. Longer ones come first.
@@ -69,7 +64,7 @@ size_t prefixSize(std::string_view line) {
   if (likely)
     for (const std::string_view shape : prefixShapes)
       if (const size_t size = matchShape(line, shape);
-          size != noMatch && (size == line.size() || line[size] == ' '))
+          size != notFound && (size == line.size() || line[size] == ' '))
         return std::min(size + 1, line.size());
   return 0;
 }
@@ -99,9 +94,9 @@ std::string_view removeEscapes(std::string_view line, std::string& storage) {
 
 std::string_view removePrefix(std::string_view line) {
   // `gh run view --log` puts the job and the step before the time stamp.
-  if (const size_t job = line.substr(0, 200).find('\t'); job != noMatch && job != 0)
+  if (const size_t job = line.substr(0, 200).find('\t'); job != notFound && job != 0)
     if (const size_t step = line.substr(0, 400).find('\t', job + 1);
-        step != noMatch && step + 1 < line.size() && prefixSize(line.substr(step + 1)) != 0)
+        step != notFound && step + 1 < line.size() && prefixSize(line.substr(step + 1)) != 0)
       line.remove_prefix(step + 1);
   for (size_t size = 0; !line.empty() && (size = prefixSize(line)) != 0;)
     line.remove_prefix(size);

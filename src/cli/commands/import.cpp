@@ -18,8 +18,8 @@ public:
 
   int run() override {
     importers::ImportJob job(output_);
-    const auto passedOver = importers::importPaths(paths_, job);
-    if (!passedOver.empty())
+    importers::importPaths(paths_, job);
+    if (const auto& passedOver = job.passedOver; !passedOver.empty())
       printNote(fmt::format("passed over {} in no known format, such as {}",
                             plural(passedOver.size(), "file"), printable(passedOver[0].string())));
     const Recording recording(output_);

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "format/ir_text.h"
+#include "importers/names.h"
+
+#include <vector>
+
+namespace passtrace::importers {
+
+/// Collects the lines of one dump of LLVM IR or machine IR, and turns other output away.
+class LlvmText {
+public:
+  enum Shape : uint8_t { Empty, Module, Functions, Loop, Machine };
+  struct Function {
+    std::string name;
+    size_t begin = 0;
+    size_t end = 0;
+  };
+
+  void clear();
+  /// Says whether the line is part of the dump.
+  bool add(std::string_view line);
+
+  Shape shape() const { return shape_; }
+  /// Without blank lines at its end.
+  std::string_view text() const { return std::string_view(text_).substr(0, contentEnd_); }
+  std::string_view textOf(const Function& function) const {
+    return text().substr(function.begin, function.end - function.begin);
+  }
+  /// Those with a body. A machine function is the only one of its dump.
+  const std::vector<Function>& functions() const { return functions_; }
+  const std::string& moduleName() const { return moduleName_; }
+  bool isInsideFunction() const { return inFunction_; }
+  /// A module has no last line of its own. This looks for references to what it lacks.
+  bool lacksDefinitions() const;
+
+private:
+  bool belongsOutside(std::string_view line);
+  void beginFunction(std::string name, Shape shape);
+
+  std::string text_;
+  size_t contentEnd_ = 0;
+  /// The start of the comments that lead up to the next line.
+  size_t commentStart_ = 0;
+  Shape shape_ = Empty;
+  bool inFunction_ = false;
+  bool closed_ = false;
+  std::vector<Function> functions_;
+  std::string moduleName_;
+};
+
+/// The label that a line of a function defines, or empty.
+std::string_view labelOf(std::string_view line);
+LineRole llvmRoleOf(std::string_view line);
+LineRole machineRoleOf(std::string_view line);
+
+/// The first line of a function that was put together from several dumps.
+constexpr std::string_view assembledNote =
+    "; Not exact: the log shows only a loop. Other blocks are from the last whole dump.\n";
+
+/// A hash that leaves out the definitions and numbers of metadata and attribute groups, since LLVM
+/// numbers them differently for a function and for its module.
+uint64_t llvmMeaning(std::string_view text);
+
+} // namespace passtrace::importers
