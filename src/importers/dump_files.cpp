@@ -85,7 +85,14 @@ std::optional<DumpFile> llvmDumpFile(const fs::path& path) {
   if (!counter || !takePrefix(name, "-") ||
       !(before || name.ends_with("-after.ll") || name.ends_with("-invalidated.ll")))
     return std::nullopt;
-  return DumpFile{path.parent_path() / takeUntil(name, '-'), {{*counter, before ? "0" : "1"}}};
+  // LLVM 22 gives the dump after a unit's deletion the number of the next pass.
+  std::string partner = path;
+  const size_t mark = partner.rfind("-invalidated.ll");
+  const bool early = mark != notFound && !fs::exists(partner.replace(mark, 12, "-before"));
+  return DumpFile{path.parent_path() / takeUntil(name, '-'),
+                  {{*counter, early    ? "0"
+                              : before ? "1"
+                                       : "2"}}};
 }
 
 /// `builtin_module_no-symbol-name/func_func_f/3_0_cse.mlir` has a counter for each folder: how many

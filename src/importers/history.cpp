@@ -57,7 +57,6 @@ void History::begin(Side side, PassId pass, UnitId unit, UnitId view) {
            .viewSuspect = state(view).suspect};
   if (side == Side::Before)
     return;
-  sawAfter_ = true;
   inliner_ = noEvent;
   if (const auto open = open_.find({pass, unit}); open != open_.end()) {
     dump_.paired = open->second.back();
@@ -95,7 +94,8 @@ void History::see(const Sight& sight) {
                                             &format::Embedding::unit, &format::Embedding::unit);
   const bool differs = !wasKnown || relinked || unit.text != sight.text.text;
   // A loop's blocks do not show what else a pass did.
-  unit.inDoubt = sight.assembled && (unit.inDoubt || differs || !hasAfterDumps());
+  unit.inDoubt = sight.assembled &&
+                 (unit.inDoubt || differs || (dump_.side == Side::Before && !hasAfterDumps()));
   dump_.shown.push_back(sight.unit);
 
   const bool before = dump_.side == Side::Before;
@@ -223,10 +223,12 @@ EventIndex History::closeStep(StepStatus status) {
   Event& event = compile_.event(step);
   event.status = status;
   event.flags &= ~Flags::IrWatched;
+  // A failed pass gets a dump even where no other does.
+  sawAfter_ |= status != StepStatus::Failed;
   if (dump_.shown.empty())
     return step;
   event.flags |= dump_.watched ? Flags::IrWatched : dump_.keep ? Flags::OutputKnown : 0U;
-  sawUnchangedPair_ |= paired && !dump_.changed;
+  sawUnchangedPair_ |= paired && !dump_.changed && status != StepStatus::Failed;
   if (dump_.changed)
     doubtAround(dump_.view);
   return step;

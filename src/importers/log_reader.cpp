@@ -105,6 +105,9 @@ bool LogReader::beginDump(std::string_view line, size_t bannerAt) {
 void LogReader::readOtherOutput(std::string_view line) {
   if (timing_.add(line))
     return;
+  // The legacy call graph has a node for callers outside the module.
+  if (banner_ && line == "Printing <null> Function" && llvmText_.shape() == LlvmText::Empty)
+    banner_->kind = Banner::Ignored;
   if (errors_.size() < maxErrors &&
       (contains(line, "error: ") || contains(line, "ERROR: ") || contains(line, ": Assertion ")))
     errors_.emplace_back(line.substr(0, longestError));
