@@ -2,6 +2,7 @@
 
 #include "format/directory.h"
 #include "format/run_file.h"
+#include "importers/live/dump_recorder.h"
 #include "launch/library_paths.h"
 #include "launch/variables.h"
 #include "model/load_process.h"
@@ -91,7 +92,9 @@ RecordResult record(const RecordRequest& request) {
     return result;
   }
 
+  importers::DumpRecorder dumps(invocation, directory);
   result.outcome = run(invocation);
+  result.failure = dumps.finish(result.outcome);
   try {
     activeRun->finish(result.outcome.status, result.outcome.signal);
     sealDeadProcesses(directory);
