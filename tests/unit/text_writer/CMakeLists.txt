@@ -1,0 +1,1 @@
+passtrace_unit_test(text-writer-test passtrace_model)
