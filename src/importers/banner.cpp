@@ -97,6 +97,9 @@ std::optional<Banner> parseLlvm(std::string_view text) {
   else if (!takeSuffix(text, " (invalidated)") && banner.kind == Banner::Unseen)
     takeSuffix(text, " invalidated");
   parseLlvmPass(text, banner);
+  // A pass manager is named only when its unit is deleted.
+  if (banner.kind == Banner::Unseen && contains(banner.pass, "PassManager<"))
+    banner.kind = Banner::Ignored;
   return banner;
 }
 

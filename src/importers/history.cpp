@@ -286,7 +286,7 @@ EventIndex History::finish(const Ending& ending) {
       sawAfter_ && !afterOnlyIfChanged_ && (sawUnchangedPair_ || (lastIsOpen && open.size() == 1));
   if (!pairsAll ||
       (!open.empty() && compile_.pass(compile_.event(open[0]).pass).level != Level::Mlir))
-    open.resize(lastIsOpen && (pairsAll || ending.early || cut) ? 1 : 0);
+    open.resize(lastIsOpen && (pairsAll || (ending.early && !ending.inBanner) || cut) ? 1 : 0);
   for (const EventIndex step : open) {
     compile_.event(step).status = StepStatus::Unfinished;
     adoptInto(step);

@@ -34,6 +34,8 @@ struct Ending {
   /// The pass that a stack dump names, if any.
   PassId pass{};
   UnitId unit{};
+  /// It is cut inside a banner, so the pass before that one had ended.
+  bool inBanner = false;
 };
 
 class History {

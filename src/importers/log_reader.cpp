@@ -56,10 +56,13 @@ bool LogReader::read(Input& input, const FileFacts& facts) {
       readLine(line);
     } else if (!beginDump(line, findBanner(line))) {
       endDump(false, false);
-      crash_.emplace();
+      crash_ = Crash{.inBanner = true};
     }
   }
   endDump(true, input.wasCut());
+  // Compressed data that stops short is proof of a cut, as a missing line end is not.
+  if (input.wasCut() && !input.lastLineIsCut() && !crash_)
+    crash_.emplace();
   timing_.add({});
   return bannerCount_ + timing_.reportCount() != earlierFinds;
 }
@@ -132,7 +135,7 @@ void LogReader::readOtherOutput(std::string_view line) {
 
 void LogReader::endDump(bool atEnd, bool cut) {
   if (banner_ && banner_->kind != Banner::Ignored) {
-    banner_->level == Level::Mlir ? endMlirDump(atEnd) : endLlvmDump(atEnd, cut);
+    banner_->level == Level::Mlir ? endMlirDump(atEnd, cut) : endLlvmDump(atEnd, cut);
     lastLevel_ = banner_->level == Level::Mlir ? Level::Mlir : Level::Llvm;
   }
   banner_.reset();
@@ -169,9 +172,11 @@ void LogReader::endLlvmDump(bool atEnd, bool cut) {
   noteDump(llvm_->compile, step, whole);
 }
 
-void LogReader::endMlirDump(bool atEnd) {
+void LogReader::endMlirDump(bool atEnd, bool cut) {
   const MlirOperation top = splitOperation(mlirText_.text());
-  const bool whole = mlirText_.isWhole();
+  const bool endsInAlias = cut && mlirText_.blankLinesAfter() == 0 && contains(top.text, "\n#") &&
+                           !top.text.ends_with("}\n") && !top.text.ends_with(")\n");
+  const bool whole = mlirText_.isWhole() && !endsInAlias;
   if (mlir_ && whole && mlir_->isForeign(*banner_, top)) {
     const std::optional<Crash> crash = std::exchange(crash_, std::nullopt);
     finishMlir();
@@ -214,7 +219,7 @@ Ending LogReader::endingOf(Compile& compile, Level level, UnitId unit) {
   if (!crash_ || lastLevel_ != level)
     return {};
   const std::string name = crash_->pass.empty() ? "(unknown)" : crash_->pass;
-  return {true, compile.passFor({.name = name, .level = level}), unit};
+  return {true, compile.passFor({.name = name, .level = level}), unit, crash_->inBanner};
 }
 
 void LogReader::finishLlvm(bool last) {

@@ -39,6 +39,7 @@ private:
   struct Crash {
     std::string pass;
     std::string unit;
+    bool inBanner = false;
   };
 
   void readLine(std::string_view line);
@@ -46,7 +47,7 @@ private:
   bool beginDump(std::string_view line, size_t bannerAt);
   void endDump(bool atEnd, bool cut);
   void endLlvmDump(bool atEnd, bool cut);
-  void endMlirDump(bool atEnd);
+  void endMlirDump(bool atEnd, bool cut);
   void noteDump(Compile& compile, EventIndex step, bool whole);
   void readOtherOutput(std::string_view line);
   void finishLlvm(bool last);

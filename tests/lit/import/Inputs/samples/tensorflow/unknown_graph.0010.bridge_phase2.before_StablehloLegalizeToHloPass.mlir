@@ -1,0 +1,9 @@
+// -----// IR Dump Before StablehloLegalizeToHloPass: stablehlo-legalize-to-hlo{convert-xla-supported-stablehlo=true} ('builtin.module' operation) //----- //
+module attributes {tf.versions = {bad_consumers = [], min_consumer = 0 : i32, producer = 2474 : i32}} {
+  func.func @main(%arg0: tensor<1x2xf32>) -> tensor<1x2xf32> attributes {allow_soft_placement = false, tf.entry_function = {control_outputs = "", inputs = "_arg0", outputs = "_retval0"}} {
+    %0 = "tf.Relu"(%arg0) {device = ""} : (tensor<1x2xf32>) -> tensor<1x2xf32>
+    return %0 : tensor<1x2xf32>
+  }
+}
+
+

@@ -1,0 +1,11 @@
+// -----// IR Dump After LegalizeTF: xla-legalize-tf{device-type=INVALID_DEVICE_TYPE legalize-chlo=true prefer-tf2xla=false use-tf2xla-fallback=false} ('builtin.module' operation) //----- //
+module attributes {tf.versions = {bad_consumers = [], min_consumer = 0 : i32, producer = 2474 : i32}} {
+  func.func @main(%arg0: tensor<1x2xf32>) -> tensor<1x2xf32> attributes {allow_soft_placement = false, tf.entry_function = {control_outputs = "", inputs = "_arg0", outputs = "_retval0"}} {
+    %0 = mhlo.constant dense<0.000000e+00> : tensor<f32>
+    %1 = "mhlo.broadcast_in_dim"(%0) <{broadcast_dimensions = dense<> : tensor<0xi64>}> : (tensor<f32>) -> tensor<1x2xf32>
+    %2 = mhlo.maximum %arg0, %1 : tensor<1x2xf32>
+    return %2 : tensor<1x2xf32>
+  }
+}
+
+
