@@ -125,7 +125,11 @@ std::optional<DumpFile> tensorFlowDumpFile(const fs::path& path) {
   std::optional<DumpFile> file;
   if (name.starts_with("mlir_bridge_pass_timing"))
     file = {path.parent_path(), {{UINT64_MAX, whole}}};
-  else if (takeSuffix(name, ".mlir") && !(file = bridgeLoggerFile(path.parent_path(), name)))
+  else if (!takeSuffix(name, ".mlir"))
+    return std::nullopt;
+  if (!file)
+    file = bridgeLoggerFile(path.parent_path(), name);
+  if (!file)
     file = dataDumperFile(path.parent_path(), name);
   if (file) {
     file->options.tool = "TensorFlow";

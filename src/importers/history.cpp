@@ -122,7 +122,8 @@ void History::see(const Sight& sight) {
     unit.meaning = meaning;
     unit.size = sizeOf(sight.text);
   }
-  if ((unit.kept = keep))
+  unit.kept = keep;
+  if (keep)
     writer_.store(unit.stored, sight.text);
   if (unit.stored.lines.size() > format::maxUnitLines)
     fail("a unit has more lines than the limit of 16,777,216");

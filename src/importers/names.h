@@ -36,10 +36,10 @@ inline bool takeSuffix(std::string_view& text, std::string_view suffix) {
 }
 
 /// Removes and returns the text before `separator`, which goes too. Without one, that is all of it.
-inline std::string_view takeUntil(std::string_view& text, auto separator) {
+inline std::string_view takeUntil(std::string_view& text, const auto& separator) {
   const std::string_view taken = text.substr(0, text.find(separator));
   size_t width = 1;
-  if constexpr (!std::is_same_v<decltype(separator), char>)
+  if constexpr (!std::is_same_v<decltype(separator), const char&>)
     width = std::string_view(separator).size();
   text.remove_prefix(std::min(text.size(), taken.size() + width));
   return taken;

@@ -78,7 +78,9 @@ Remarks readBitstreamRemarks(Input& input, const fs::path& path) {
   Remarks remarks;
   try {
     std::optional<std::string> table = stringsIn(bytes);
-    if (!table && !(table = stringsInObject(path)))
+    if (!table)
+      table = stringsInObject(path);
+    if (!table)
       fail("{} has no string table, and no object beside it has one; keep the object with it, or "
            "use -fsave-optimization-record=yaml",
            input.name());
