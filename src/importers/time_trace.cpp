@@ -12,6 +12,7 @@ namespace {
 /// Reads events one at a time, so that a file that is cut short gives those before the cut.
 class TraceHandler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TraceHandler> {
 public:
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): RapidJSON finds these by name.
   bool StartObject() {
     if (++depth_ == eventDepth)
       event_ = {};
@@ -51,6 +52,7 @@ public:
   }
   bool Uint(unsigned value) { return Double(value); }
   bool Uint64(uint64_t value) { return Double(static_cast<double>(value)); }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
   TimeTrace trace;
 
