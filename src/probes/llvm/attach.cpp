@@ -95,11 +95,24 @@ public:
   }
 
 private:
+  /// LLVM lists the analyses, but not the passes that require or invalidate one.
+  std::string pipelineNameOf(StringRef name) {
+    const char* action = name.consume_front("RequireAnalysisPass<")      ? "require<"
+                         : name.consume_front("InvalidateAnalysisPass<") ? "invalidate<"
+                                                                         : nullptr;
+    if (action == nullptr)
+      return callbacks_.getPassNameForClassName(name).str();
+    name.consume_front("llvm::");
+    const StringRef analysis =
+        callbacks_.getPassNameForClassName(name.take_front(name.find_first_of(",>")));
+    return analysis.empty() ? "" : action + analysis.str() + ">";
+  }
+
   const PassInfo& passOf(StringRef name, format::Stream& stream) {
     PassInfo& pass = passes_[name];
     if (pass.id == PassId::None)
       pass = definePass(stream, {.name = name,
-                                 .pipelineName = callbacks_.getPassNameForClassName(name),
+                                 .pipelineName = pipelineNameOf(name),
                                  .level = Level::Llvm,
                                  .container = isContainer(name)});
     return pass;
