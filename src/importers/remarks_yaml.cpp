@@ -100,6 +100,8 @@ Remarks readYamlRemarks(Input& input) {
   const size_t lastStart = text.rfind("--- !");
   remarks.cut = lastStart != notFound && text.find("\n...", lastStart) == notFound;
   text = text.substr(0, remarks.cut ? lastStart : text.rfind("\n...") + 4);
+  // The cut may also fall inside the dashes that start the next one.
+  remarks.cut |= trim(std::string_view(whole).substr(text.size())).starts_with('-');
 
   yaml_parser_t parser;
   if (yaml_parser_initialize(&parser) == 0)
