@@ -53,6 +53,7 @@ private:
   uint64_t lineNumber_ = 0;
   bool ended_ = false;
   bool lastLineCut_ = false;
+  bool padded_ = false;
 };
 
 } // namespace passtrace::importers
