@@ -64,7 +64,8 @@ bool Input::nextLine(std::string_view& line) {
   while (line.ends_with('\r'))
     line.remove_suffix(1);
   // IR may end in a space of its own. A banner never does, unless a terminal padded every line.
-  if (line.ends_with(' ') && (padded_ = padded_ || line.find("IR Dump") != std::string_view::npos))
+  padded_ |= line.ends_with(' ') && line.find("IR Dump") != std::string_view::npos;
+  if (padded_)
     line = line.substr(0, line.find_last_not_of(' ') + 1);
   if (mayHavePrefix(line))
     line = removePrefix(line);

@@ -34,7 +34,7 @@ template <typename Row> struct Field {
 
 /// A table of these fields, after `build` and `process`. `rowsOf` gives a range for a `Source`.
 template <typename Row, typename RowsOf>
-Table defineTable(std::string_view name, RowsOf rowsOf, std::vector<Field<Row>> fields) {
+Table defineTable(std::string_view name, RowsOf rowsOf, const std::vector<Field<Row>>& fields) {
   Table table{name, {{"build", Type::Text}, {"process", Type::Integer}}};
   const size_t common = table.columns.size();
   for (const Field<Row>& field : fields)
