@@ -1,20 +1,22 @@
 #!/usr/bin/env python3
 """What recording one file costs, beside plain clang and clang's own flags.
 
-Each round runs every variant once, in a rotating order. A ratio is the median over rounds of the
-variant's figure divided by that round's plain compile. Times cover all that `record` does.
+A shared machine's speed drifts by more than recording costs. So a round starts all variants and
+lets one run at a time, in turns of a fifth of a second, while the others are stopped. A ratio is
+the median over rounds of the variant's figure divided by that round's plain compile. Times cover
+all that `record` does.
 """
 
 import argparse
 import filecmp
 import json
 import os
+import select
 import shutil
 import signal
 import statistics
 import subprocess
 import tempfile
-import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,6 +34,8 @@ SLOW = {
     "-print-after-all": ["-mllvm", "-print-after-all"],
 }
 
+TURN_SECONDS = 0.2
+
 
 @dataclass
 class Run:
@@ -42,24 +46,45 @@ class Run:
     finished: bool = True
 
 
-def measure(command: list[str], folder: Path, limit: float = 3600) -> Run:
-    """Runs a command in a new folder. Its output is all that it writes there but the object."""
+def start(command: list[str], folder: Path) -> subprocess.Popen[bytes]:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     with open(folder / "log", "wb") as log:
-        start = time.perf_counter()
-        child = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
-        timer = threading.Timer(limit, child.kill)
-        timer.start()
-        _, status, usage = os.wait4(child.pid, 0)
-        wall = time.perf_counter() - start
-        timer.cancel()
+        return subprocess.Popen(command, cwd=folder, stdout=log, stderr=log, process_group=0)
+
+
+def collect(child: subprocess.Popen[bytes], folder: Path, wall: float) -> Run:
+    """A command's output is all that it wrote in its folder but the object."""
+    _, status, usage = os.wait4(child.pid, 0)
     child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode not in (0, -signal.SIGKILL):
-        raise SystemExit(f"{command} failed: {(folder / 'log').read_text()[-2000:]}")
+        raise SystemExit(f"{child.args!r} failed: {(folder / 'log').read_text()[-2000:]}")
     files = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".o")
     size = sum(path.stat().st_size for path in files)
     return Run(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss, size, child.returncode == 0)
+
+
+def take_turns(commands: dict[str, list[str]], work: Path, limit: float = 3600) -> dict[str, Run]:
+    """Runs each command in a new folder of its own. Its wall time is the sum of its turns."""
+    children: dict[str, subprocess.Popen[bytes]] = {}
+    wall = dict.fromkeys(commands, 0.0)
+    runs: dict[str, Run] = {}
+    while len(runs) < len(commands):
+        for key in [key for key in commands if key not in runs]:
+            began = time.perf_counter()
+            if key not in children:
+                children[key] = start(commands[key], work / key)
+            pid = children[key].pid
+            os.killpg(pid, signal.SIGCONT)
+            handle = os.pidfd_open(pid)
+            ended = bool(select.select([handle], [], [], TURN_SECONDS)[0])
+            os.close(handle)
+            wall[key] += time.perf_counter() - began
+            if not ended:
+                os.killpg(pid, signal.SIGKILL if wall[key] > limit else signal.SIGSTOP)
+            if ended or wall[key] > limit:
+                runs[key] = collect(children[key], work / key, wall[key])
+    return runs
 
 
 def print_row(name: str, runs: list[Run], plain: list[Run]) -> None:
@@ -82,7 +107,9 @@ def print_query_times(passtrace: str, recording: Path, scratch: Path) -> None:
 
     def milliseconds(*arguments: str) -> float:
         command = [passtrace, arguments[0], str(recording), *arguments[1:]]
-        return 1000 * statistics.median(measure(command, scratch).wall for _ in range(3))
+        return 1000 * statistics.median(
+            take_turns({"query": command}, scratch)["query"].wall for _ in range(3)
+        )
 
     print(f"\n`report`: {milliseconds('report'):.0f} ms.")
     for kind, steps in [("function", on_functions), ("module", on_modules)]:
@@ -103,15 +130,15 @@ def benchmark(name: str, debug: bool, options: argparse.Namespace, work: Path) -
     variants |= {key: plain + flags for key, flags in STOCK.items()}
     chosen = [key for key in variants if key == "plain" or key in (options.only or variants)]
     runs: dict[str, list[Run]] = {key: [] for key in chosen}
-    for turn in range(options.rounds):
-        for key in chosen[turn % len(chosen) :] + chosen[: turn % len(chosen)]:
-            runs[key].append(measure(variants[key], work / key))
+    for _ in range(options.rounds):
+        for key, run in take_turns({key: variants[key] for key in chosen}, work).items():
+            runs[key].append(run)
         for key in RECORDED.keys() & runs.keys():
             if not filecmp.cmp(work / key / "out.o", work / "plain" / "out.o", shallow=False):
                 raise SystemExit(f"the object file differs under {key}")
     for key, flags in SLOW.items():
         if key in (options.only or SLOW) and not debug:
-            runs[key] = [measure(plain + flags, work / key, options.limit)]
+            runs[key] = [take_turns({key: plain + flags}, work, options.limit)[key]]
 
     seconds = statistics.median(run.wall for run in runs["plain"])
     print(f"\n{name} -O2{' -g' if debug else ''}: plain takes {seconds:.2f} s\n")
@@ -119,7 +146,7 @@ def benchmark(name: str, debug: bool, options: argparse.Namespace, work: Path) -
     for key in list(runs)[1:]:
         print_row(key, runs[key], runs["plain"])
     if "record" in runs and not options.no_queries:
-        print_query_times(options.passtrace, work / "record" / "passtrace.out", work / "query")
+        print_query_times(options.passtrace, work / "record" / "passtrace.out", work)
 
 
 def main() -> None:
