@@ -26,7 +26,11 @@ FILES = {
     "duktape.c": ["clang-22", "/usr/share/duktape/duktape.c"],
     "gtest-all.cc": ["clang++-22", f"-I{GTEST}", f"-I{GTEST}/include", f"{GTEST}/src/gtest-all.cc"],
 }
-RECORDED = {"record": [], "record --ir none": ["--ir", "none"]}
+RECORDED = {
+    "record": [],
+    "record --ir none": ["--ir", "none"],
+    "record --decisions": ["--decisions"],
+}
 STOCK = {"-ftime-trace": ["-ftime-trace", "-ftime-trace-granularity=0"]}
 # These run for many minutes, so they run once, under a time limit.
 SLOW = {
