@@ -1,6 +1,9 @@
 #include "probes/llvm/line_history.h"
 
-#include <cstring>
+#include <llvm/IR/CFG.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <numeric>
 
 namespace passtrace::llvm_probe {
 
@@ -8,9 +11,26 @@ using namespace llvm;
 
 namespace {
 
+constexpr uint32_t absent = UINT32_MAX;
+/// In an origin: the line must be encoded again.
+constexpr uint32_t suspectBit = uint32_t{1} << 31;
+
 const Value* localValueOf(const Sighting& line) {
   const LineKind kind = line.kind();
   return kind == LineKind::Header || kind == LineKind::DebugRecord ? nullptr : &line.as<Value>();
+}
+
+const Function* definitionOf(const GlobalValue& global) {
+  const auto* function = dyn_cast<Function>(&global);
+  return function != nullptr && !function->isDeclaration() ? function : nullptr;
+}
+
+/// The label or instruction that prints next, or null.
+const Value* following(const Value& line) {
+  const auto* instruction = dyn_cast<Instruction>(&line);
+  const BasicBlock& block = instruction ? *instruction->getParent() : cast<BasicBlock>(line);
+  const auto next = instruction ? std::next(instruction->getIterator()) : block.begin();
+  return next != block.end() ? static_cast<const Value*>(&*next) : block.getNextNode();
 }
 
 } // namespace
@@ -21,171 +41,275 @@ void LineHandle::deleted() {
 }
 
 void LineHistory::noteFreed(LineId id) {
-  lines_[placeOf(id)].freed = true;
+  const uint32_t place = lines_.placeOf(id);
+  lines_[place].freed = true;
+  lines_.abandon(place);
   if (!std::exchange(anyFreed_, true))
     lineFreed();
 }
 
 bool LineHistory::hasHeader(const GlobalValue& global) const {
-  return !sightings_.empty() &&
-         sightings_[0] == Sighting(&global, LineKind::Header, headerSignature(global));
+  return lines_.size() != 0 && lines_[0].sighting == sightingOf(global);
+}
+
+/// Whether what no watch covers is the same: the header, the arguments and the ends of the body.
+bool LineHistory::hasOutline(const GlobalValue& global) const {
+  const Function* function = definitionOf(global);
+  if (!hasHeader(global) || function == nullptr)
+    return lines_.size() == 1 && hasHeader(global);
+  if (lines_.size() <= 1 + function->arg_size() || lastBlock_ != &function->back())
+    return false;
+  uint32_t place = 1;
+  for (const Argument& argument : function->args())
+    if (lines_[place++].sighting != sightingOf(argument))
+      return false;
+  return lines_[place].sighting.object() == &function->front();
+}
+
+void LineHistory::findBroken() {
+  if (const AttachmentTable* table = workspace_.attachments) {
+    // A table that grows moves every entry.
+    const std::pair buckets(table->getPointerIntoBucketsArray(), table->getMemorySize());
+    if (std::exchange(buckets_, buckets) != buckets)
+      for (uint32_t place = 0; place < lines_.size(); ++place)
+        if (lines_[place].sighting.hasAttachments())
+          lines_.abandon(place);
+  }
+  workspace_.broken.clear();
+  lines_.findBroken(workspace_.attachments, workspace_.broken);
 }
 
 bool LineHistory::update(const GlobalValue& global) {
-  // Three tests, each dearer and each needed less often: the words in memory that the text comes
-  // from, the signature of every line, and the encoding of the lines whose signature is new.
-  const bool trusted = !distrusted_ && !anyFreed_;
-  if (workspace_.watched == this) {
-    if (trusted && workspace_.words.areUnchanged() && hasHeader(global))
-      return false;
-    workspace_.watched = nullptr;
-  }
-  const ArrayRef<Sighting> now = workspace_.sightings.take(global, sightings_);
-  const bool inHand = now.size() > 1 && std::exchange(workspace_.lastUpdated, this) == this;
-  if (trusted && now.size() == sightings_.size() &&
-      std::memcmp(now.data(), sightings_.data(), now.size() * sizeof(Sighting)) == 0) {
-    // Changes come in runs, so watching pays only once a pass has left the function alone.
-    if (inHand) {
-      workspace_.words.watch(now);
-      workspace_.watched = this;
-    }
+  // Three tests, each dearer and each on fewer lines: the words in memory that a line's text comes
+  // from, its signature, and its encoding.
+  findBroken();
+  if (workspace_.broken.empty() && !distrusted_ && !anyFreed_ && hasOutline(global))
     return false;
-  }
 
-  if (const auto* function = dyn_cast<Function>(&global))
+  const Function* function = definitionOf(global);
+  if (function != nullptr)
     workspace_.encoders.constants.verifyBlockAddresses(*function);
-  identify(now);
-  dropMissing();
-  encode(global, now);
-  shrinkTo(now.size());
-  sightings_.assign(now.begin(), now.end());
-  lines_.assign(workspace_.current.begin(), workspace_.current.end());
+  walk(global);
+  lines_.forEachDropped(workspace_.rewrite, [&](const TrackedLine& line) {
+    // A new line may have taken the address over.
+    if (const auto entry = byAddress_.find(line.sighting.object()); entry->second == line.id)
+      byAddress_.erase(entry);
+    release(line);
+  });
+  if (lines_.apply(workspace_.rewrite))
+    byAddress_ = decltype(byAddress_)(byAddress_.begin(), byAddress_.end());
+  for (const Value* value : workspace_.doubted)
+    suspectUsersOf(*value);
+  checkLabelsOfSuccessors();
+  suspectDoubtedKinds();
+
+  const uint32_t previousCount = storedCount_ + (storedBrace_ ? 1 : 0);
+  encode(function != nullptr);
+  lastBlock_ = function != nullptr ? &function->back() : nullptr;
   distrusted_ = anyFreed_ = suspectRecords_ = suspectEdges_ = false;
-  const format::EditWriter& edits = workspace_.edits;
-  return !edits.changesNothing(std::exchange(storedCount_, edits.lineCount()));
+  return !workspace_.edits.changesNothing(previousCount);
 }
 
-TrackedLine LineHistory::startLine(const Sighting& sighting) {
-  TrackedLine line{.id = static_cast<LineId>(places_.size()), .suspect = true};
-  places_.push_back(0);
-  if (const Value* value = localValueOf(sighting)) {
+/// The place of `object` in the last version. Most lines follow the one that they followed before,
+/// and need no look-up.
+uint32_t LineHistory::find(const void* object, LineKind kind, uint32_t expected) const {
+  if (expected >= lines_.size() || lines_[expected].sighting.object() != object) {
+    const LineId id = byAddress_.lookup(object);
+    if (id == LineId::None)
+      return absent;
+    expected = lines_.placeOf(id);
+  }
+  return lines_[expected].freed || lines_[expected].sighting.kind() != kind ? absent : expected;
+}
+
+/// An instruction's debug records print before it.
+uint32_t LineHistory::startOfRecords(uint32_t place) const {
+  while (lines_[place - 1].sighting.kind() == LineKind::DebugRecord)
+    --place;
+  return place;
+}
+
+uint32_t LineHistory::nextValue(uint32_t place) const {
+  while (place < lines_.size() &&
+         (lines_[place].freed || lines_[place].sighting.kind() == LineKind::DebugRecord))
+    ++place;
+  return place;
+}
+
+/// Makes the rewrite. It steps over each run of lines whose watches hold without reading their IR.
+void LineHistory::walk(const GlobalValue& global) {
+  LineRewrite& rewrite = workspace_.rewrite;
+  rewrite.clear();
+  workspace_.origins.clear();
+  workspace_.doubted.clear();
+  workspace_.terminators.clear();
+  rewrite.add(identify(sightingOf(global), find(&global, LineKind::Header, 0)), 0);
+  const Function* function = definitionOf(global);
+  if (function == nullptr)
+    return;
+  uint32_t expected = 1;
+  for (const Argument& argument : function->args())
+    rewrite.add(identify(sightingOf(argument), find(&argument, LineKind::Argument, expected++)), 0);
+
+  for (const Value* line = &function->front(); line != nullptr; line = following(*line)) {
+    const auto* block = dyn_cast<BasicBlock>(line);
+    uint32_t place = find(line, block ? LineKind::Label : LineKind::Instruction, expected);
+    if (place != absent && !lines_[place].broken) {
+      place = keepRunFrom(place);
+      line = &lines_[place].sighting.as<Value>();
+    } else if (block != nullptr) {
+      const TrackedLine label = identify(sightingOf(*block), place);
+      const uint32_t firstWatch = rewrite.watches.size();
+      watchLabel(rewrite.watches, *block);
+      rewrite.add(label, firstWatch);
+    } else {
+      lookAt(*cast<Instruction>(line), place);
+    }
+    if (place != absent)
+      expected = nextValue(place + 1);
+  }
+}
+
+/// Keeps the lines up to the next broken one, and returns the place of the last.
+uint32_t LineHistory::keepRunFrom(uint32_t place) {
+  const auto broken = std::ranges::upper_bound(workspace_.broken, place);
+  const uint32_t from = startOfRecords(place);
+  const uint32_t end = broken != workspace_.broken.end() ? startOfRecords(*broken) : lines_.size();
+  lines_.keep(from, end, workspace_.rewrite);
+  std::vector<uint32_t>& origins = workspace_.origins;
+  origins.resize(origins.size() + end - from);
+  std::iota(origins.end() - (end - from), origins.end(), from);
+  return end - 1;
+}
+
+void LineHistory::lookAt(const Instruction& instruction, uint32_t place) {
+  LineRewrite& rewrite = workspace_.rewrite;
+  const uint32_t firstWatch = rewrite.watches.size();
+  if (instruction.DebugMarker != nullptr) {
+    uint32_t expected = place != absent ? startOfRecords(place) : absent;
+    for (const DbgRecord& record : instruction.DebugMarker->StoredDbgRecords) {
+      const uint32_t found = find(&record, LineKind::DebugRecord, expected);
+      rewrite.add(identify(sightingOf(record), found), firstWatch);
+      expected = found != absent ? found + 1 : expected;
+    }
+  }
+  // Its handle comes first, as that sets a bit in a watched word.
+  const TrackedLine line = identify(sightingOf(instruction, workspace_.attachments), place);
+  watchInstruction(rewrite.watches, instruction, workspace_.attachments);
+  rewrite.add(line, firstWatch);
+  if (instruction.isTerminator() && storedCount_ != 0)
+    workspace_.terminators.push_back(&instruction);
+}
+
+/// Takes the line at `place` out of the last version, or starts a new one, and notes its origin.
+TrackedLine LineHistory::identify(const Sighting& sighting, uint32_t place) {
+  const Value* value = localValueOf(sighting);
+  if (place != absent) {
+    TrackedLine line = lines_[place];
+    lines_[place].id = LineId::None;
+    line.broken = false;
+    workspace_.origins.push_back(std::exchange(line.sighting, sighting) == sighting
+                                     ? place
+                                     : place | suspectBit);
+    if (value != nullptr && std::exchange(line.type, value->getType()) != value->getType())
+      workspace_.doubted.push_back(value);
+    return line;
+  }
+
+  TrackedLine line{.sighting = sighting, .id = lines_.newId()};
+  const bool addressUsedAgain =
+      std::exchange(byAddress_[sighting.object()], line.id) != LineId::None;
+  if (value != nullptr) {
     line.type = value->getType();
     line.handle = new (workspace_.handles.Allocate()) LineHandle(*this, value, line.id);
+    if (addressUsedAgain)
+      workspace_.doubted.push_back(value);
   }
+  instructionCount_ += sighting.kind() == LineKind::Instruction ? 1 : 0;
+  workspace_.origins.push_back(suspectBit);
   return line;
-}
-
-/// Moves each line that is still there from `lines_` to the workspace, and starts the new ones.
-void LineHistory::identify(ArrayRef<Sighting> now) {
-  std::vector<TrackedLine>& current = workspace_.current;
-  current.resize(now.size());
-  workspace_.origins.resize(now.size());
-  uint32_t* origins = workspace_.origins.data();
-  SmallVector<const Value*> doubted;
-  uint32_t expected = 0;
-  for (uint32_t i = 0; i < now.size(); ++i) {
-    const Sighting& sighting = now[i];
-    // Most lines follow the one that they followed before, and need no look-up.
-    if (expected >= sightings_.size() || sightings_[expected] != sighting ||
-        lines_[expected].freed) {
-      const Value* value = localValueOf(sighting);
-      LineId& id = byAddress_[sighting.object()];
-      const uint32_t place = placeOf(id);
-      if (id == LineId::None || lines_[place].freed ||
-          sightings_[place].kind() != sighting.kind()) {
-        if (id != LineId::None && value != nullptr)
-          doubted.push_back(value);
-        current[i] = startLine(sighting);
-        id = current[i].id;
-        placeOf(id) = i;
-        continue;
-      }
-      expected = place;
-      lines_[place].suspect |= sightings_[place] != sighting;
-      if (value != nullptr &&
-          std::exchange(lines_[place].type, value->getType()) != value->getType())
-        doubted.push_back(value);
-    }
-    current[i] = lines_[expected];
-    placeOf(std::exchange(lines_[expected].id, LineId::None)) = i;
-    origins[i] = expected++;
-  }
-  for (const Value* value : doubted)
-    suspectUsersOf(*value);
 }
 
 /// The users' signatures hold only the value's address, which has not changed.
 void LineHistory::suspectUsersOf(const Value& value) {
-  std::vector<TrackedLine>& current = workspace_.current;
   for (const User* user : value.users())
-    if (const LineId id = byAddress_.lookup(user);
-        id != LineId::None && placeOf(id) < current.size())
-      current[placeOf(id)].suspect = true;
+    if (const LineId id = byAddress_.lookup(user); id != LineId::None)
+      workspace_.origins[lines_.placeOf(id)] |= suspectBit;
   suspectRecords_ |= value.isUsedByMetadata();
   suspectEdges_ |= isa<BasicBlock>(value);
   distrusted_ |= isa<Argument>(value);
 }
 
-void LineHistory::encode(const GlobalValue& global, ArrayRef<Sighting> now) {
-  const auto idOf = [&](const Value* value) { return byAddress_.lookup(value); };
-  const auto inDoubt = [&](const Sighting& sighting) {
-    const bool isInstruction = sighting.kind() == LineKind::Instruction;
-    return distrusted_ ||
-           (suspectRecords_ &&
-            (sighting.kind() == LineKind::DebugRecord ||
-             (isInstruction && isa<IntrinsicInst>(sighting.as<Instruction>())))) ||
-           (suspectEdges_ && (sighting.kind() == LineKind::Label ||
-                              (isInstruction && isa<PHINode>(sighting.as<Instruction>()))));
-  };
+/// A label lists its predecessors, which can change while its own watches hold.
+void LineHistory::checkLabelsOfSuccessors() {
+  SmallPtrSet<const BasicBlock*, 16> checked;
+  for (const Instruction* terminator : workspace_.terminators)
+    for (const Value* operand : terminator->operand_values()) {
+      const auto* block = dyn_cast_or_null<BasicBlock>(operand);
+      const LineId id = block != nullptr ? byAddress_.lookup(block) : LineId::None;
+      if (id == LineId::None)
+        continue;
+      const uint32_t place = lines_.placeOf(id);
+      uint32_t& origin = workspace_.origins[place];
+      if ((origin & suspectBit) != 0 || !checked.insert(block).second)
+        continue;
+      if (const Sighting now = sightingOf(*block); std::exchange(lines_[place].sighting, now) != now)
+        origin |= suspectBit;
+    }
+}
 
+void LineHistory::suspectDoubtedKinds() {
+  if (!std::exchange(anyHoldsNumbers_, false) && !distrusted_ && !suspectRecords_ && !suspectEdges_)
+    return;
+  const auto inDoubt = [&](const Sighting& line) {
+    const bool isInstruction = line.kind() == LineKind::Instruction;
+    return (suspectRecords_ && (line.kind() == LineKind::DebugRecord ||
+                                (isInstruction && isa<IntrinsicInst>(line.as<Instruction>())))) ||
+           (suspectEdges_ && (line.kind() == LineKind::Label ||
+                              (isInstruction && isa<PHINode>(line.as<Instruction>()))));
+  };
+  for (uint32_t place = 0; place < lines_.size(); ++place)
+    if (distrusted_ || lines_[place].holdsNumbers || inDoubt(lines_[place].sighting))
+      workspace_.origins[place] |= suspectBit;
+}
+
+void LineHistory::encode(bool hasBody) {
+  const auto idOf = [&](const Value* value) { return byAddress_.lookup(value); };
+  const std::vector<uint32_t>& origins = workspace_.origins;
   format::EditWriter& edits = workspace_.edits;
   edits.clear();
-  uint32_t instructions = 0;
-  for (uint32_t i = 0; i < now.size(); ++i) {
-    TrackedLine& line = workspace_.current[i];
-    instructions += now[i].kind() == LineKind::Instruction ? 1 : 0;
-    if (line.suspect || ((distrusted_ || suspectRecords_ || suspectEdges_) && inDoubt(now[i]))) {
-      const EncodedLine& encoded = workspace_.lines.encode(now[i], idOf);
-      line.suspect = encoded.holdsNumbers;
+  for (uint32_t place = 0; place < origins.size();) {
+    const uint32_t origin = origins[place];
+    uint32_t count = 1;
+    if ((origin & suspectBit) == 0) {
+      while (place + count < origins.size() && origins[place + count] == origin + count)
+        ++count;
+      edits.copy(origin, count);
+    } else {
+      TrackedLine& line = lines_[place];
+      const EncodedLine& encoded = workspace_.lines.encode(line.sighting, idOf);
+      line.holdsNumbers = encoded.holdsNumbers;
+      anyHoldsNumbers_ |= encoded.holdsNumbers;
       if (const uint64_t hash = encoded.hash() | 1; std::exchange(line.hash, hash) != hash) {
         format::LineHead head = encoded.head;
         head.id = line.id;
         edits.add(head, encoded.arguments);
-        continue;
+      } else {
+        edits.copy(origin & ~suspectBit);
       }
     }
-    edits.copy(workspace_.origins[i]);
+    place += count;
   }
-  instructionCount_ = instructions;
-  if (!isa<Function>(global) || global.isDeclaration())
-    return;
-  if (storedCount_ > sightings_.size())
-    edits.copy(sightings_.size());
-  else
+  if (hasBody && storedBrace_)
+    edits.copy(storedCount_);
+  else if (hasBody)
     edits.add({.pattern = workspace_.lines.closingBrace()});
-}
-
-void LineHistory::dropMissing() {
-  for (size_t i = 0; i < lines_.size(); ++i) {
-    if (lines_[i].id == LineId::None)
-      continue;
-    // A new line may have taken the address over.
-    if (const auto entry = byAddress_.find(sightings_[i].object()); entry->second == lines_[i].id)
-      byAddress_.erase(entry);
-    release(lines_[i]);
-  }
-}
-
-/// A function is often at its largest early on, and that room would be held to the end.
-void LineHistory::shrinkTo(size_t lines) {
-  if (2 * sightings_.capacity() <= 3 * lines)
-    return;
-  sightings_ = decltype(sightings_)();
-  lines_ = decltype(lines_)();
-  byAddress_ = decltype(byAddress_)(byAddress_.begin(), byAddress_.end());
+  storedCount_ = origins.size();
+  storedBrace_ = hasBody;
 }
 
 void LineHistory::release(const TrackedLine& line) {
+  instructionCount_ -= line.sighting.kind() == LineKind::Instruction ? 1 : 0;
   if (line.handle == nullptr)
     return;
   line.handle->~LineHandle();
@@ -193,14 +317,10 @@ void LineHistory::release(const TrackedLine& line) {
 }
 
 void LineHistory::forget() {
-  for (const TrackedLine& line : lines_)
-    release(line);
-  lines_ = decltype(lines_)();
-  sightings_ = decltype(sightings_)();
+  for (uint32_t place = 0; place < lines_.size(); ++place)
+    release(lines_[place]);
+  lines_ = {};
   byAddress_ = decltype(byAddress_)();
-  places_ = {0};
-  if (workspace_.watched == this)
-    workspace_.watched = nullptr;
 }
 
 } // namespace passtrace::llvm_probe

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "probes/llvm/line_encoder.h"
-#include "probes/llvm/watched_words.h"
+#include "probes/llvm/line_list.h"
 
 #include <llvm/Support/Allocator.h>
 #include <llvm/Support/RecyclingAllocator.h>
@@ -23,34 +23,23 @@ private:
   LineId id_;
 };
 
-/// What is remembered of one line.
-struct TrackedLine {
-  LineId id{};
-  bool freed = false;
-  /// It must be encoded again, even if its signature is the same.
-  bool suspect = false;
-  /// Of its encoding in the last version, or 0 if it is new.
-  uint64_t hash = 0;
-  const llvm::Type* type = nullptr;
-  /// Null for a line that is not a value.
-  LineHandle* handle = nullptr;
-};
-
 /// What all the histories of a module use while they are updated.
 struct LineWorkspace {
-  explicit LineWorkspace(Encoders& shared) : encoders(shared), lines(shared) {}
+  explicit LineWorkspace(Encoders& shared)
+      : encoders(shared), lines(shared),
+        attachments(attachmentTableOf(shared.module.getContext())) {}
 
   Encoders& encoders;
   LineEncoder lines;
-  Sightings sightings;
-  /// Only for the function that passes are working through, which keeps the list in the cache.
-  WatchedWords words;
-  const LineHistory* watched = nullptr;
-  const LineHistory* lastUpdated = nullptr;
+  const AttachmentTable* attachments;
   format::EditWriter edits;
-  std::vector<TrackedLine> current;
-  /// Where each line of `current` was in the last version.
+  LineRewrite rewrite;
+  std::vector<uint32_t> broken;
+  /// Where each line of the new version was in the last, marked if it must be encoded again.
   std::vector<uint32_t> origins;
+  /// Values whose users cannot tell from an address that they now name something else.
+  std::vector<const llvm::Value*> doubted;
+  std::vector<const llvm::Instruction*> terminators;
   llvm::RecyclingAllocator<llvm::BumpPtrAllocator, LineHandle> handles;
 };
 
@@ -81,26 +70,35 @@ protected:
 private:
   friend class LineHandle;
 
-  uint32_t& placeOf(LineId id) { return places_[static_cast<size_t>(id)]; }
   void noteFreed(LineId id);
-  void identify(llvm::ArrayRef<Sighting> now);
-  TrackedLine startLine(const Sighting& sighting);
+  void findBroken();
+  bool hasOutline(const llvm::GlobalValue& global) const;
+  uint32_t find(const void* object, LineKind kind, uint32_t expected) const;
+  uint32_t startOfRecords(uint32_t place) const;
+  uint32_t nextValue(uint32_t place) const;
+  void walk(const llvm::GlobalValue& global);
+  uint32_t keepRunFrom(uint32_t place);
+  void lookAt(const llvm::Instruction& instruction, uint32_t place);
+  TrackedLine identify(const Sighting& sighting, uint32_t place);
   void suspectUsersOf(const llvm::Value& value);
-  void encode(const llvm::GlobalValue& global, llvm::ArrayRef<Sighting> now);
-  void dropMissing();
-  void shrinkTo(size_t lines);
+  void checkLabelsOfSuccessors();
+  void suspectDoubtedKinds();
+  void encode(bool hasBody);
   void release(const TrackedLine& line);
 
   LineWorkspace& workspace_;
-  std::vector<Sighting> sightings_;
-  std::vector<TrackedLine> lines_;
+  LineList lines_;
   llvm::DenseMap<const void*, LineId> byAddress_;
-  /// Each line's place in `lines_`, by id.
-  std::vector<uint32_t> places_{0};
+  const llvm::BasicBlock* lastBlock_ = nullptr;
+  /// The attachment table's buckets and their size, as the watches know them.
+  std::pair<const void*, size_t> buckets_;
+  /// The lines of the last version, and whether a closing brace came after them.
   uint32_t storedCount_ = 0;
+  bool storedBrace_ = false;
   uint32_t instructionCount_ = 0;
   bool distrusted_ = false;
   bool anyFreed_ = false;
+  bool anyHoldsNumbers_ = false;
   /// The kinds of line that an address used again has put in doubt, for this update.
   bool suspectRecords_ = false;
   bool suspectEdges_ = false;

@@ -82,70 +82,6 @@ template <typename Range> void addAll(Hasher& hash, const Range& items) {
   }
 }
 
-[[gnu::always_inline]] inline uint64_t signatureOf(const Instruction& instruction,
-                                                   const AttachmentTable* table) {
-  Hasher hash;
-  hash.add(firstWord(instruction), instruction.getType());
-  const Use* operand = instruction.op_begin();
-  const Use* end = instruction.op_end();
-  for (; end - operand >= 2; operand += 2)
-    hash.add(operand[0].get(), operand[1].get());
-  hash.add(operand != end ? operand->get() : nullptr, instruction.getDebugLoc().getAsMDNode());
-  addDetails(hash, instruction);
-  addHiddenOperands(hash, instruction);
-  if (instruction.hasMetadataOtherThanDebugLoc() && table != nullptr) {
-    for (const auto& [kind, node] : table->find(&instruction)->second)
-      hash.add(node, kind);
-  } else if (instruction.hasMetadataOtherThanDebugLoc()) {
-    Attachments attachments;
-    instruction.getAllMetadataOtherThanDebugLoc(attachments);
-    for (const auto& [kind, node] : attachments)
-      hash.add(node, kind);
-  }
-  if (instruction.hasName())
-    hash.addText(instruction.getName());
-  return hash.value() | (instruction.hasMetadataOtherThanDebugLoc() ? Sighting::attachmentsBit : 0);
-}
-
-[[gnu::always_inline]] inline uint64_t signatureOf(const DbgRecord& record) {
-  Hasher hash;
-  // The copy that getDebugLoc returns would register itself with the node's tracker.
-  struct Access : DbgRecord {
-    static const DebugLoc& locationOf(const DbgRecord& of) { return of.*&Access::DbgLoc; }
-  };
-  const MDNode* location = Access::locationOf(record).getAsMDNode();
-  if (const auto* label = dyn_cast<DbgLabelRecord>(&record))
-    return hash.add(label->getRawLabel(), location).value();
-  const auto& variable = cast<DbgVariableRecord>(record);
-  hash.add(variable.getRawVariable(), location)
-      .add(variable.getRawExpression(), variable.getType());
-  addWrapped(hash, variable.getRawLocation());
-  if (variable.isDbgAssign()) {
-    hash.add(variable.getRawAssignID(), variable.getRawAddressExpression());
-    addWrapped(hash, variable.getRawAddress());
-  }
-  return hash.value();
-}
-
-uint64_t signatureOf(const BasicBlock& block, bool isEntry) {
-  Hasher hash;
-  hash.add(isEntry);
-  // The comment lists predecessors in the order of the block's uses.
-  for (const User* user : block.users())
-    if (const auto* branch = dyn_cast<Instruction>(user))
-      hash.add(branch->getParent(), 1);
-  if (block.hasName())
-    hash.addText(block.getName());
-  return hash.value();
-}
-
-uint64_t signatureOf(const Argument& argument) {
-  return Hasher()
-      .add(argument.getType())
-      .addText(argument.hasName() ? argument.getName() : "")
-      .value();
-}
-
 void addObject(Hasher& hash, const GlobalObject& object) {
   if (object.hasSection())
     hash.addText(object.getSection());
@@ -179,7 +115,64 @@ void addVariable(Hasher& hash, const GlobalVariable& variable) {
 
 } // namespace
 
-uint64_t headerSignature(const GlobalValue& global) {
+uint64_t signatureOf(const Instruction& instruction,
+                                                   const AttachmentTable* table) {
+  Hasher hash;
+  hash.add(firstWord(instruction), instruction.getType());
+  const Use* operand = instruction.op_begin();
+  const Use* end = instruction.op_end();
+  for (; end - operand >= 2; operand += 2)
+    hash.add(operand[0].get(), operand[1].get());
+  hash.add(operand != end ? operand->get() : nullptr, instruction.getDebugLoc().getAsMDNode());
+  addDetails(hash, instruction);
+  addHiddenOperands(hash, instruction);
+  if (instruction.hasMetadataOtherThanDebugLoc() && table != nullptr) {
+    for (const auto& [kind, node] : table->find(&instruction)->second)
+      hash.add(node, kind);
+  } else if (instruction.hasMetadataOtherThanDebugLoc()) {
+    Attachments attachments;
+    instruction.getAllMetadataOtherThanDebugLoc(attachments);
+    for (const auto& [kind, node] : attachments)
+      hash.add(node, kind);
+  }
+  if (instruction.hasName())
+    hash.addText(instruction.getName());
+  return hash.value() | (instruction.hasMetadataOtherThanDebugLoc() ? Sighting::attachmentsBit : 0);
+}
+
+uint64_t signatureOf(const DbgRecord& record) {
+  Hasher hash;
+  // The copy that getDebugLoc returns would register itself with the node's tracker.
+  struct Access : DbgRecord {
+    static const DebugLoc& locationOf(const DbgRecord& of) { return of.*&Access::DbgLoc; }
+  };
+  const MDNode* location = Access::locationOf(record).getAsMDNode();
+  if (const auto* label = dyn_cast<DbgLabelRecord>(&record))
+    return hash.add(label->getRawLabel(), location).value();
+  const auto& variable = cast<DbgVariableRecord>(record);
+  hash.add(variable.getRawVariable(), location)
+      .add(variable.getRawExpression(), variable.getType());
+  addWrapped(hash, variable.getRawLocation());
+  if (variable.isDbgAssign()) {
+    hash.add(variable.getRawAssignID(), variable.getRawAddressExpression());
+    addWrapped(hash, variable.getRawAddress());
+  }
+  return hash.value();
+}
+
+uint64_t signatureOf(const BasicBlock& block) {
+  Hasher hash;
+  hash.add(block.getParent() != nullptr && block.isEntryBlock());
+  // The comment lists predecessors in the order of the block's uses.
+  for (const User* user : block.users())
+    if (const auto* branch = dyn_cast<Instruction>(user))
+      hash.add(branch->getParent(), 1);
+  if (block.hasName())
+    hash.addText(block.getName());
+  return hash.value();
+}
+
+Sighting sightingOf(const GlobalValue& global) {
   Hasher hash;
   hash.add(global.getType(), global.getValueType())
       .add(global.getLinkage() | global.getVisibility() << 8 | global.getDLLStorageClass() << 12 |
@@ -196,17 +189,13 @@ uint64_t headerSignature(const GlobalValue& global) {
     addFunction(hash, *function);
   else if (const auto* variable = dyn_cast<GlobalVariable>(&global))
     addVariable(hash, *variable);
-  return hash.value();
+  return {&global, LineKind::Header, hash.value()};
 }
 
-bool areUnchanged(ArrayRef<Sighting> lines, const AttachmentTable* table) {
-  return all_of(lines, [&](const Sighting& line) {
-    const uint64_t now = line.kind() == LineKind::DebugRecord ? signatureOf(line.as<DbgRecord>())
-                         : line.kind() == LineKind::Argument
-                             ? signatureOf(line.as<Argument>())
-                             : signatureOf(line.as<Instruction>(), table);
-    return line == Sighting(line.object(), line.kind(), now);
-  });
+Sighting sightingOf(const Argument& argument) {
+  Hasher hash;
+  hash.add(argument.getType()).addText(argument.hasName() ? argument.getName() : "");
+  return {&argument, LineKind::Argument, hash.value()};
 }
 
 uint64_t shapeKey(const Instruction& instruction) {
@@ -220,49 +209,6 @@ uint64_t shapeKey(const Instruction& instruction) {
   else if (const auto* call = dyn_cast<CallInst>(&instruction); call && call->isMustTailCall())
     hash.add(call->getFunction()->isVarArg());
   return hash.value();
-}
-
-ArrayRef<Sighting> Sightings::take(const GlobalValue& global, ArrayRef<Sighting> previous) {
-  // Locals, so that the compiler need not reload them after each store.
-  Sighting* next = buffer_.data();
-  Sighting* end = next + buffer_.size();
-  const Sighting* ahead = previous.begin() + std::min<size_t>(12, previous.size());
-  const AttachmentTable* table = attachmentTableOf(global.getContext());
-  const auto add = [&](const void* object, LineKind kind, uint64_t signature) {
-    if (next == end) [[unlikely]] {
-      const size_t used = buffer_.size();
-      buffer_.resize(2 * used + 1024);
-      next = buffer_.data() + used;
-      end = buffer_.data() + buffer_.size();
-    }
-    *next++ = {object, kind, signature};
-    if (ahead != previous.end()) {
-      // An instruction's operands lie just before it.
-      if (table != nullptr && ahead->hasAttachments())
-        prefetchEntry(*table, static_cast<const Value*>(ahead->object()));
-      const char* line = static_cast<const char*>(ahead++->object());
-      __builtin_prefetch(line - 64);
-      __builtin_prefetch(line);
-      __builtin_prefetch(line + 64);
-    }
-  };
-
-  add(&global, LineKind::Header, headerSignature(global));
-  const auto* function = dyn_cast<Function>(&global);
-  if (function == nullptr || function->isDeclaration())
-    return {buffer_.data(), next};
-  for (const Argument& argument : function->args())
-    add(&argument, LineKind::Argument, signatureOf(argument));
-  for (const BasicBlock& block : *function) {
-    add(&block, LineKind::Label, signatureOf(block, &block == &function->front()));
-    for (const Instruction& instruction : block) {
-      if (instruction.DebugMarker != nullptr)
-        for (const DbgRecord& record : instruction.DebugMarker->StoredDbgRecords)
-          add(&record, LineKind::DebugRecord, signatureOf(record));
-      add(&instruction, LineKind::Instruction, signatureOf(instruction, table));
-    }
-  }
-  return {buffer_.data(), next};
 }
 
 } // namespace passtrace::llvm_probe

@@ -9,7 +9,6 @@
 #include <llvm/IR/Module.h>
 
 #include <cstring>
-#include <vector>
 
 namespace passtrace::llvm_probe {
 
@@ -33,18 +32,8 @@ public:
 
 private:
   static constexpr uintptr_t kindMask = 7;
-  uintptr_t key_;
-  uint64_t signature_;
-};
-
-/// A list of sightings that is filled again and again without being cleared.
-class Sightings {
-public:
-  /// Looks at every line of `global`. `previous` only tells which memory to fetch ahead.
-  llvm::ArrayRef<Sighting> take(const llvm::GlobalValue& global, llvm::ArrayRef<Sighting> previous);
-
-private:
-  std::vector<Sighting> buffer_;
+  uintptr_t key_ = 0;
+  uint64_t signature_ = 0;
 };
 
 /// The first word of a Value holds its opcode, flags, alignment, predicate, ordering, calling
@@ -59,10 +48,21 @@ inline uint64_t firstWord(const llvm::Instruction& instruction) {
   return word & ~(hasValueHandle | isUsedByMetadata);
 }
 
-uint64_t headerSignature(const llvm::GlobalValue& global);
+uint64_t signatureOf(const llvm::BasicBlock& block);
+uint64_t signatureOf(const llvm::Instruction& instruction, const AttachmentTable* table);
+uint64_t signatureOf(const llvm::DbgRecord& record);
 
-/// Whether these arguments, instructions and debug records still have the same signatures.
-bool areUnchanged(llvm::ArrayRef<Sighting> lines, const AttachmentTable* table);
+Sighting sightingOf(const llvm::GlobalValue& global);
+Sighting sightingOf(const llvm::Argument& argument);
+inline Sighting sightingOf(const llvm::BasicBlock& block) {
+  return {&block, LineKind::Label, signatureOf(block)};
+}
+inline Sighting sightingOf(const llvm::Instruction& instruction, const AttachmentTable* table) {
+  return {&instruction, LineKind::Instruction, signatureOf(instruction, table)};
+}
+inline Sighting sightingOf(const llvm::DbgRecord& record) {
+  return {&record, LineKind::DebugRecord, signatureOf(record)};
+}
 
 /// Equal for instructions whose text differs only in operands, name and attached nodes.
 uint64_t shapeKey(const llvm::Instruction& instruction);

@@ -7,183 +7,266 @@ namespace passtrace::llvm_probe {
 namespace {
 
 using namespace llvm;
+using Check = Watch::Check;
 
 // Where LLVM keeps what it has no accessor to the address of.
-constexpr size_t valueFlagsOffset = 4;
-constexpr size_t valueUsesOffset = 2 * sizeof(void*);
-constexpr size_t useNextOffset = sizeof(void*);
-constexpr size_t listNextOffset = sizeof(void*);
+constexpr ptrdiff_t valueFlagsOffset = 4;
+constexpr ptrdiff_t valueTypeOffset = sizeof(void*);
+constexpr ptrdiff_t valueUsesOffset = 2 * sizeof(void*);
+constexpr ptrdiff_t useNextOffset = sizeof(void*);
+constexpr ptrdiff_t listPreviousOffset = 0;
+constexpr ptrdiff_t listNextOffset = sizeof(void*);
+constexpr ptrdiff_t listParentOffset = 2 * sizeof(void*);
 static_assert(sizeof(Use) == 4 * sizeof(void*), "Use's layout has changed");
 
-uint64_t wordAt(const void* address) {
+uint64_t wordAt(const char* address) {
   uint64_t word = 0;
   std::memcpy(&word, address, sizeof(word));
   return word;
 }
 
-uint64_t coreHash(const Instruction& instruction) {
-  const auto* link = reinterpret_cast<const char*>(instruction.getIterator().getNodePtr());
-  return Hasher()
-      .add(firstWord(instruction), instruction.getType())
-      .add(wordAt(link + listNextOffset), instruction.getDebugLoc().getAsMDNode())
-      .add(instruction.DebugMarker)
-      .value();
+/// The factor is odd, so a change to any one word changes the hash.
+[[gnu::always_inline]] inline uint64_t hashOfWords(const Watch& watch) {
+  uint64_t hash = wordAt(watch.first);
+#pragma GCC unroll 8
+  for (const int8_t offset : watch.offsets)
+    hash = hash * 0x9E3779B97F4A7C15U + wordAt(watch.first + offset * Watch::offsetUnit);
+  return hash;
 }
 
-uint64_t nameHash(const Value& value) {
-  return Hasher().addText(value.getName()).value();
+uint64_t answerTo(Check check, const void* object, const AttachmentTable* table) {
+  switch (check) {
+  case Check::Name: return Hasher().addText(static_cast<const Value*>(object)->getName()).value();
+  case Check::Label: return signatureOf(*static_cast<const BasicBlock*>(object));
+  case Check::Instruction: return signatureOf(*static_cast<const Instruction*>(object), table);
+  default: return signatureOf(*static_cast<const DbgRecord*>(object));
+  }
 }
 
-/// How much of the object holds what its text shows, or 0 if some of that lies elsewhere.
-size_t watchableSize(const Instruction& instruction) {
+/// Gathers words into as few watches as will hold them.
+class Watcher {
+public:
+  Watcher(std::vector<Watch>& watches, const AttachmentTable* table)
+      : watches_(watches), table_(table) {}
+  Watcher(const Watcher&) = delete;
+  Watcher& operator=(const Watcher&) = delete;
+  ~Watcher() { follow(); }
+
+  void addLabel(const BasicBlock& block);
+  void addInstruction(const Instruction& instruction);
+
+private:
+  [[gnu::always_inline]] void add(const void* base, ptrdiff_t offset = 0) {
+    const char* address = static_cast<const char*>(base) + offset;
+    const auto distance = static_cast<ptrdiff_t>(reinterpret_cast<uintptr_t>(address) -
+                                                 reinterpret_cast<uintptr_t>(open_.first)) /
+                          Watch::offsetUnit;
+    if (used_ < open_.offsets.size() && distance == static_cast<int8_t>(distance)) {
+      open_.offsets[used_++] = static_cast<int8_t>(distance);
+    } else {
+      follow();
+      open_ = {address};
+      used_ = 0;
+    }
+  }
+  /// The next words were reached through the ones before, so they go in a later watch.
+  void follow() {
+    if (open_.first != nullptr) {
+      open_.hash = hashOfWords(open_);
+      watches_.push_back(open_);
+    }
+    open_.first = nullptr;
+    used_ = open_.offsets.size();
+  }
+  void ask(Check check, const void* object) {
+    follow();
+    watches_.push_back(
+        {static_cast<const char*>(object), {}, check, answerTo(check, object, table_)});
+  }
+
+  bool addFields(const Instruction& instruction);
+  void addOperands(const Instruction& instruction);
+  void addAttachments(const Instruction& instruction);
+  void addRecord(const DbgRecord& record);
+
+  std::vector<Watch>& watches_;
+  const AttachmentTable* table_;
+  Watch open_{};
+  size_t used_ = open_.offsets.size();
+};
+
+void Watcher::addLabel(const BasicBlock& block) {
+  add(&block, valueFlagsOffset);
+  add(&block, valueUsesOffset);
+  add(block.getIterator().getNodePtr(), listPreviousOffset);
+  add(block.end().getNodePtr(), listNextOffset);
+  // Before LLVM 21, a block's address is a link in its list of uses that no terminator watches.
+  if (block.hasAddressTaken())
+    ask(Check::Label, &block);
+  else if (block.hasName())
+    ask(Check::Name, &block);
+}
+
+/// Adds what a kind of instruction prints besides its operands. False if that has no fixed place.
+bool Watcher::addFields(const Instruction& instruction) {
+  const auto addUpTo = [&](size_t end) {
+    for (size_t offset = sizeof(Instruction); offset < end; offset += sizeof(uint64_t))
+      add(&instruction, static_cast<ptrdiff_t>(offset));
+    return true;
+  };
   switch (instruction.getOpcode()) {
   case Instruction::Call:
   case Instruction::Invoke: {
     const auto& call = cast<CallBase>(instruction);
     const bool wrapsMetadata = any_of(call.getFunctionType()->params(),
                                       [](const Type* type) { return type->isMetadataTy(); });
-    return call.hasOperandBundles() || wrapsMetadata ? 0 : sizeof(CallBase);
+    return !call.hasOperandBundles() && !wrapsMetadata && addUpTo(sizeof(CallBase));
   }
-  case Instruction::GetElementPtr: return sizeof(GetElementPtrInst);
-  case Instruction::Alloca: return sizeof(AllocaInst);
-  case Instruction::Load: return sizeof(LoadInst);
-  case Instruction::Store: return sizeof(StoreInst);
-  case Instruction::PHI: return sizeof(PHINode);
+  // The type of its result's element comes last, and does not print.
+  case Instruction::GetElementPtr: return addUpTo(sizeof(GetElementPtrInst) - sizeof(Type*));
+  case Instruction::Alloca: return addUpTo(sizeof(AllocaInst));
+  case Instruction::Load: return !cast<LoadInst>(instruction).isAtomic();
+  case Instruction::Store: return !cast<StoreInst>(instruction).isAtomic();
+  case Instruction::PHI: return addUpTo(sizeof(PHINode));
+  case Instruction::ExtractValue: // Their indices never change.
+  case Instruction::InsertValue:
   case Instruction::Br:
   case Instruction::Ret:
+  case Instruction::Resume:
+  case Instruction::LandingPad:
   case Instruction::Unreachable:
+  case Instruction::Freeze:
   case Instruction::Select:
   case Instruction::ICmp:
-  case Instruction::FCmp: return sizeof(Instruction);
-  default: return instruction.isBinaryOp() || instruction.isCast() ? sizeof(Instruction) : 0;
+  case Instruction::FCmp: return true;
+  default: return instruction.isBinaryOp() || instruction.isCast();
   }
 }
 
-} // namespace
-
-void WatchedWords::add(const void* base, size_t offset) {
-  const char* address = static_cast<const char*>(base) + offset;
-  words_.push_back({address, wordAt(address)});
+void Watcher::addOperands(const Instruction& instruction) {
+  if (instruction.op_end() != reinterpret_cast<const Use*>(&instruction)) {
+    add(&instruction, -static_cast<ptrdiff_t>(sizeof(void*))); // Where its operands are kept.
+    follow();
+  }
+  for (const Use& operand : instruction.operands())
+    add(&operand);
+  if (const auto* phi = dyn_cast<PHINode>(&instruction))
+    for (BasicBlock* const& block : phi->blocks())
+      add(static_cast<const void*>(&block));
+  else if (instruction.isTerminator())
+    for (const Use& operand : instruction.operands())
+      if (isa_and_nonnull<BasicBlock>(operand.get()))
+        add(&operand, useNextOffset);
 }
 
-/// The link from a list's node, or from its end, which leads to its first node.
-template <typename Iterator> void WatchedWords::addLink(Iterator position) {
-  add(position.getNodePtr(), listNextOffset);
-}
-
-void WatchedWords::addBlock(const BasicBlock& block) {
-  add(&block, valueFlagsOffset);
-  addLink(block.getIterator());
-  addLink(block.end());
-  add(&block, valueUsesOffset);
-  for (const Use& use : block.uses())
-    add(&use, useNextOffset);
-  if (block.hasName())
-    names_.push_back({&block, nameHash(block)});
-}
-
-void WatchedWords::addAttachments(const Instruction& instruction) {
-  const AttachmentTable::value_type& entry = *attachments_->find(&instruction);
+void Watcher::addAttachments(const Instruction& instruction) {
+  const AttachmentTable::value_type& entry = *table_->find(&instruction);
+  follow();
   add(&entry);                       // Its key.
   add(&entry.second);                // Where its elements are,
   add(&entry.second, sizeof(void*)); // and how many.
+  if (entry.second.capacity() > 1)
+    follow();
   for (const StoredAttachment& attachment : entry.second) {
     add(&attachment.kind);
     add(static_cast<const void*>(&attachment.node));
   }
 }
 
-void WatchedWords::addRecord(const Sighting& line) {
-  const auto& record = line.as<DbgRecord>();
-  // The way from a marker to its first record; the instruction's core holds the way to the marker.
-  if (const auto& all = record.getMarker()->StoredDbgRecords; &record == &all.front())
-    addLink(all.end());
-  addLink(record.getIterator());
+void Watcher::addRecord(const DbgRecord& record) {
+  follow();
+  add(record.getIterator().getNodePtr(), listNextOffset);
   const auto* variable = dyn_cast<DbgVariableRecord>(&record);
-  Metadata* location = variable != nullptr ? variable->getRawLocation() : nullptr;
-  if (variable == nullptr || isa_and_nonnull<DIArgList>(location)) {
-    others_.push_back(line);
-    return;
-  }
+  const Metadata* location = variable != nullptr ? variable->getRawLocation() : nullptr;
+  if (variable == nullptr || isa_and_nonnull<DIArgList>(location))
+    return ask(Check::DebugRecord, &record);
   struct Access : DbgVariableRecord {
-    static void add(WatchedWords& words, const DbgVariableRecord& of) {
-      words.add(&(of.*&Access::RecordKind));
-      words.add(&(of.*&Access::DbgLoc));
-      words.add(&of.Type);
-      words.add(&of.Variable);
-      words.add(&of.Expression);
+    static void add(Watcher& watcher, const DbgVariableRecord& of) {
+      watcher.add(&(of.*&Access::RecordKind));
+      watcher.add(&(of.*&Access::DbgLoc));
+      watcher.add(&of.Type);
+      watcher.add(&of.Variable);
+      watcher.add(&of.Expression);
       // Its values are in a protected base, which only a C-style cast reaches.
       const auto* values = (const DebugValueUser*)&of;
-      for (size_t i = 0; i < (of.isDbgAssign() ? 3 : 1); ++i)
-        words.add(values, i * sizeof(void*));
+      for (ptrdiff_t i = 0; i < (of.isDbgAssign() ? 3 : 1); ++i)
+        watcher.add(values, i * ptrdiff_t{sizeof(void*)});
       if (of.isDbgAssign())
-        words.add(&of.AddressExpression);
+        watcher.add(&of.AddressExpression);
     }
   };
   Access::add(*this, *variable);
-  for (const Metadata* wrapped :
-       {location, variable->isDbgAssign() ? variable->getRawAddress() : nullptr})
+  const Metadata* address = variable->isDbgAssign() ? variable->getRawAddress() : nullptr;
+  for (const Metadata* wrapped : {location, address})
     if (const auto* value = dyn_cast_or_null<ValueAsMetadata>(wrapped)) {
+      follow();
       add(value, sizeof(ValueAsMetadata) - sizeof(void*));
     }
 }
 
-void WatchedWords::addInstruction(const Sighting& line) {
-  const auto& instruction = line.as<Instruction>();
-  cores_.push_back({&instruction, coreHash(instruction)});
-  if (instruction.DebugMarker != nullptr && instruction.DebugMarker->StoredDbgRecords.empty())
-    addLink(instruction.DebugMarker->StoredDbgRecords.end());
-  const size_t size = watchableSize(instruction);
-  if (size == 0 || (attachments_ == nullptr && instruction.hasMetadataOtherThanDebugLoc())) {
-    others_.push_back(line);
-    return;
+void Watcher::addInstruction(const Instruction& instruction) {
+  const void* links = instruction.getIterator().getNodePtr();
+  add(&instruction);
+  add(&instruction, valueTypeOffset);
+  add(links, listNextOffset);
+  add(&instruction.getDebugLoc());
+  add(static_cast<const void*>(&instruction.DebugMarker));
+  if (instruction.isTerminator())
+    add(links, listParentOffset);
+  const bool hasAttachments = instruction.hasMetadataOtherThanDebugLoc();
+  const bool inWords = addFields(instruction) && (table_ != nullptr || !hasAttachments);
+  if (inWords || instruction.isTerminator())
+    addOperands(instruction);
+  if (!inWords) {
+    ask(Check::Instruction, &instruction);
+  } else {
+    if (hasAttachments)
+      addAttachments(instruction);
+    if (instruction.hasName())
+      ask(Check::Name, static_cast<const Value*>(&instruction));
   }
-  for (size_t offset = sizeof(Instruction); offset < size; offset += sizeof(uint64_t))
-    add(&instruction, offset);
-  if (const auto* phi = dyn_cast<PHINode>(&instruction)) {
-    add(reinterpret_cast<const char*>(phi) - sizeof(void*)); // Where its operands are kept.
-    for (BasicBlock* const& block : phi->blocks())
-      add(static_cast<const void*>(&block));
-  }
-  for (const Use& operand : instruction.operands())
-    add(&operand);
-  if (instruction.hasMetadataOtherThanDebugLoc())
-    addAttachments(instruction);
-  if (instruction.hasName())
-    names_.push_back({&instruction, nameHash(instruction)});
-}
-
-void WatchedWords::watch(ArrayRef<Sighting> lines) {
-  cores_.clear();
-  words_.clear();
-  names_.clear();
-  others_.clear();
-  const auto& function = cast<Function>(lines[0].as<GlobalValue>());
-  addLink(function.end());
-  attachments_ = attachmentTableOf(function.getContext());
-  if (attachments_ != nullptr) {
-    // Its buckets, and how many there are. A table that grows moves every entry.
-    add(attachments_);
-    add(attachments_, sizeof(AttachmentTable) - sizeof(uint64_t));
-  }
-  for (const Sighting& line : lines.drop_front()) {
-    if (line.kind() == LineKind::Instruction)
-      addInstruction(line);
-    else if (line.kind() == LineKind::Label)
-      addBlock(line.as<BasicBlock>());
-    else if (line.kind() == LineKind::DebugRecord)
-      addRecord(line);
-    else
-      others_.push_back(line);
+  if (const DbgMarker* marker = instruction.DebugMarker) {
+    follow();
+    add(marker->StoredDbgRecords.end().getNodePtr(), listNextOffset);
+    for (const DbgRecord& record : marker->StoredDbgRecords)
+      addRecord(record);
   }
 }
 
-bool WatchedWords::areUnchanged() const {
-  return all_of(cores_,
-                [](const Core& core) { return coreHash(*core.instruction) == core.hash; }) &&
-         all_of(words_, [](const Word& word) { return wordAt(word.address) == word.value; }) &&
-         all_of(names_, [](const Name& name) { return nameHash(*name.value) == name.hash; }) &&
-         llvm_probe::areUnchanged(others_, attachments_);
+} // namespace
+
+Watch Watch::freed() {
+  static constexpr uint64_t zero = 0;
+  return {reinterpret_cast<const char*>(&zero), {}, Check::Freed, 1};
+}
+
+void watchLabel(std::vector<Watch>& watches, const BasicBlock& block) {
+  Watcher(watches, nullptr).addLabel(block);
+}
+
+void watchInstruction(std::vector<Watch>& watches, const Instruction& instruction,
+                      const AttachmentTable* table) {
+  Watcher(watches, table).addInstruction(instruction);
+}
+
+size_t firstBroken(ArrayRef<Watch> watches, size_t start, const AttachmentTable* table) {
+  constexpr ptrdiff_t ahead = 16;
+  const Watch* watch = watches.begin() + start;
+  for (const Watch* end = watches.end(); watch != end; ++watch) {
+    if (end - watch > ahead) {
+      // An instruction's operands lie just before it.
+      __builtin_prefetch(watch[ahead].first - 64);
+      __builtin_prefetch(watch[ahead].first);
+      __builtin_prefetch(watch[ahead].first + 64);
+    }
+    // One that must be asked for fails this test, and so costs the others nothing.
+    if (hashOfWords(*watch) == watch->hash) [[likely]]
+      continue;
+    if (watch->check == Check::Words || watch->check == Check::Freed ||
+        answerTo(watch->check, watch->first, table) != watch->hash)
+      break;
+  }
+  return watch - watches.begin();
 }
 
 } // namespace passtrace::llvm_probe

@@ -1,54 +1,44 @@
 #pragma once
 
-#include "probes/llvm/attachment_table.h"
+// Most passes change little or nothing, and a flat list of the words of memory that a function's
+// text comes from shows where several times faster than a walk of the function: no load waits for
+// another, and no branch depends on the IR.
+
 #include "probes/llvm/signature.h"
 
+#include <array>
 #include <vector>
 
 namespace passtrace::llvm_probe {
 
-/// The words of memory that a function's text comes from, with their values. Most passes change
-/// nothing, and checking a flat list shows that several times faster than walking the function:
-/// no load waits for another, and no branch depends on the IR.
-///
-/// The list is in the order of a walk, so each address is reached through words before it, and the
-/// check stops at the first difference. So it never reads freed memory, provided that no
-/// instruction or block has been freed: the caller knows that from their handles.
-class WatchedWords {
-public:
-  /// `lines` are the sightings of a function as it is now.
-  void watch(llvm::ArrayRef<Sighting> lines);
-  /// It leaves the function's header to the caller.
-  bool areUnchanged() const;
+/// A few words that lie close together, and a hash of what they held.
+struct Watch {
+  /// What has no fixed place in memory is asked for instead, which is slower.
+  enum class Check : uint8_t { Words, Name, Label, Instruction, DebugRecord, Freed };
+  static constexpr ptrdiff_t offsetUnit = 4;
 
-private:
-  struct Word {
-    const void* address;
-    uint64_t value;
-  };
-  /// An instruction, with a hash of the words that every instruction has.
-  struct Core {
-    const llvm::Instruction* instruction;
-    uint64_t hash;
-  };
-  struct Name {
-    const llvm::Value* value;
-    uint64_t hash;
-  };
+  const char* first;
+  /// The other words, counted from the first. Spare ones are 0.
+  std::array<int8_t, 7> offsets;
+  Check check;
+  uint64_t hash;
 
-  void add(const void* base, size_t offset = 0);
-  template <typename Iterator> void addLink(Iterator position);
-  void addBlock(const llvm::BasicBlock& block);
-  void addInstruction(const Sighting& line);
-  void addAttachments(const llvm::Instruction& instruction);
-  void addRecord(const Sighting& line);
-
-  std::vector<Core> cores_;
-  std::vector<Word> words_;
-  std::vector<Name> names_;
-  /// Lines that are checked by their signatures, once the words have shown that they are there.
-  std::vector<Sighting> others_;
-  const AttachmentTable* attachments_ = nullptr;
+  /// Takes the place of the first watch of a line whose memory may no longer be read.
+  static Watch freed();
 };
+
+/// These append the watches of a label, or of an instruction and its debug records. While those of
+/// two neighbours hold, the two are still neighbours and have the same text, with one exception: a
+/// label lists the blocks that branch to it, and their terminators watch that.
+///
+/// A line's watches are in the order of a walk, so each address is reached through words before it.
+/// A check that stops at a line's first broken watch therefore reads no freed memory, provided that
+/// the line itself is alive and that `table` has kept its buckets.
+void watchLabel(std::vector<Watch>& watches, const llvm::BasicBlock& block);
+void watchInstruction(std::vector<Watch>& watches, const llvm::Instruction& instruction,
+                      const AttachmentTable* table);
+
+/// The first of `watches`, from `start` on, that does not hold, or their number.
+size_t firstBroken(llvm::ArrayRef<Watch> watches, size_t start, const AttachmentTable* table);
 
 } // namespace passtrace::llvm_probe
