@@ -13,6 +13,9 @@ namespace passtrace::llvm_probe {
 /// where a library's hash would need the words gathered in memory first.
 class Hasher {
 public:
+  /// Multiplying by it spreads a word's bits and loses none.
+  static constexpr uint64_t oddFactor = 0x9E3779B97F4A7C15U;
+
   template <typename A, typename B = uint64_t> Hasher& add(A first, B second = 0) {
     const __uint128_t product =
         static_cast<__uint128_t>(word(first) ^ state_) * (word(second) ^ 0xE7037ED1A0B428DBU);

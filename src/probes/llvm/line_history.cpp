@@ -55,9 +55,10 @@ bool LineHistory::hasHeader(const GlobalValue& global) const {
 /// Whether what no watch covers is the same: the header, the arguments and the ends of the body.
 bool LineHistory::hasOutline(const GlobalValue& global) const {
   const Function* function = definitionOf(global);
-  if (!hasHeader(global) || function == nullptr)
+  if (function == nullptr)
     return lines_.size() == 1 && hasHeader(global);
-  if (lines_.size() <= 1 + function->arg_size() || lastBlock_ != &function->back())
+  if (lines_.size() <= 1 + function->arg_size() || lastBlock_ != &function->back() ||
+      !hasHeader(global))
     return false;
   uint32_t place = 1;
   for (const Argument& argument : function->args())
@@ -76,7 +77,9 @@ void LineHistory::findBroken() {
           lines_.abandon(place);
   }
   workspace_.broken.clear();
-  lines_.findBroken(workspace_.attachments, workspace_.broken);
+  if (lines_.size() > 1)
+    lines_.findBroken(workspace_.attachments, std::exchange(workspace_.lastSeen, this) == this,
+                      workspace_.broken);
 }
 
 bool LineHistory::update(const GlobalValue& global) {

@@ -32,6 +32,7 @@ struct LineWorkspace {
   Encoders& encoders;
   LineEncoder lines;
   const AttachmentTable* attachments;
+  const LineHistory* lastSeen = nullptr;
   format::EditWriter edits;
   LineRewrite rewrite;
   std::vector<uint32_t> broken;
@@ -53,6 +54,9 @@ public:
   /// Compares `global` with the last version. If its text differs, the result is true, and the
   /// workspace holds the edits.
   bool update(const llvm::GlobalValue& global);
+
+  /// Fetches the memory that an update starts with.
+  void prefetch() const { lines_.prefetch(); }
 
   /// Makes the next update encode every line, whatever its signature.
   void distrust() { distrusted_ = true; }

@@ -90,14 +90,27 @@ uint32_t LineList::ownerOf(uint32_t watch, uint32_t earliest) const {
          lines_.begin() - 1;
 }
 
-void LineList::findBroken(const AttachmentTable* table, std::vector<uint32_t>& broken) {
+void LineList::findBroken(const AttachmentTable* table, bool justSeen,
+                          std::vector<uint32_t>& broken) {
+  constexpr size_t mostInCache = 1024;
+  const bool inCache = justSeen && watches_.size() <= mostInCache;
   uint32_t place = 0;
-  for (size_t watch = 0; (watch = firstBroken(watches_, watch, table)) != watches_.size();) {
+  for (size_t watch = 0;
+       (watch = firstBroken(watches_, watch, table, inCache)) != watches_.size();) {
     place = ownerOf(watch, place);
     lines_[place].broken = true;
     broken.push_back(place);
     watch = firstWatchOf(++place);
   }
+}
+
+void LineList::prefetch() const {
+  constexpr size_t cacheLine = 64;
+  __builtin_prefetch(lines_.data());
+  __builtin_prefetch(lines_.data() + 2);
+  const size_t bytes = std::min(watches_.size() * sizeof(Watch), 8 * cacheLine);
+  for (size_t offset = 0; offset < bytes; offset += cacheLine)
+    __builtin_prefetch(reinterpret_cast<const char*>(watches_.data()) + offset);
 }
 
 void LineList::keep(uint32_t from, uint32_t end, LineRewrite& rewrite) {

@@ -65,7 +65,9 @@ public:
   /// The line counts as broken from now on, and none of its watches is read.
   void abandon(uint32_t place);
   /// Marks the lines that have a broken watch, and appends their places in order.
-  void findBroken(const AttachmentTable* table, std::vector<uint32_t>& broken);
+  void findBroken(const AttachmentTable* table, bool justSeen, std::vector<uint32_t>& broken);
+  /// Fetches what that starts with.
+  void prefetch() const;
 
   /// The rewrite goes on with these lines as they are.
   void keep(uint32_t from, uint32_t end, LineRewrite& rewrite);

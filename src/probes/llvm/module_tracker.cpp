@@ -32,6 +32,20 @@ template <typename Range> const void* lastOf(const Range& range) {
   return range.begin() == range.end() ? nullptr : &*std::prev(range.end());
 }
 
+/// A walk over many small globals would otherwise wait for memory at each.
+void prefetchAhead(ArrayRef<GlobalUnit*> coming) {
+  const auto prefetch = [](const void* object, size_t size) {
+    for (size_t offset = 0; object != nullptr && offset < size; offset += 64)
+      __builtin_prefetch(static_cast<const char*>(object) + offset);
+  };
+  if (coming.size() > 3)
+    prefetch(coming[3], sizeof(GlobalUnit));
+  if (coming.size() > 1) {
+    coming[1]->prefetch();
+    prefetch(coming[1]->global(), sizeof(Function));
+  }
+}
+
 bool keepsIrOf(std::string_view name) {
   const recorder::Settings& settings = recorder::settings();
   return settings.keepIr && settings.units.matchesSymbol(name);
@@ -294,6 +308,7 @@ void ModuleTracker::captureQueued() {
           enqueue(unit);
     } else {
       GlobalUnit& unit = *queue_[next++];
+      prefetchAhead(ArrayRef(queue_).drop_front(next));
       captureUnit(unit);
       unit.queued = false;
     }

@@ -25,22 +25,37 @@ uint64_t wordAt(const char* address) {
   return word;
 }
 
-/// The factor is odd, so a change to any one word changes the hash.
+/// A change to any one word changes the hash.
 [[gnu::always_inline]] inline uint64_t hashOfWords(const Watch& watch) {
   uint64_t hash = wordAt(watch.first);
 #pragma GCC unroll 8
   for (const int8_t offset : watch.offsets)
-    hash = hash * 0x9E3779B97F4A7C15U + wordAt(watch.first + offset * Watch::offsetUnit);
+    hash = hash * Hasher::oddFactor + wordAt(watch.first + offset * Watch::offsetUnit);
   return hash;
 }
 
-uint64_t answerTo(Check check, const void* object, const AttachmentTable* table) {
+[[gnu::noinline]] uint64_t answerTo(Check check, const void* object, const AttachmentTable* table) {
   switch (check) {
   case Check::Name: return Hasher().addText(static_cast<const Value*>(object)->getName()).value();
   case Check::Label: return signatureOf(*static_cast<const BasicBlock*>(object));
   case Check::Instruction: return signatureOf(*static_cast<const Instruction*>(object), table);
   default: return signatureOf(*static_cast<const DbgRecord*>(object));
   }
+}
+
+[[gnu::always_inline]] inline bool holds(const Watch& watch, const AttachmentTable* table) {
+  // One that must be asked for fails this test, and so costs the others nothing.
+  if (hashOfWords(watch) == watch.hash) [[likely]]
+    return true;
+  return watch.check != Check::Words && watch.check != Check::Freed &&
+         answerTo(watch.check, watch.first, table) == watch.hash;
+}
+
+[[gnu::always_inline]] inline void prefetch(const Watch& watch) {
+  // For an instruction: its start, its last field and an operand, which lies before it.
+  __builtin_prefetch(watch.first);
+  __builtin_prefetch(watch.first + watch.offsets[3] * Watch::offsetUnit);
+  __builtin_prefetch(watch.first + watch.offsets[5] * Watch::offsetUnit);
 }
 
 /// Gathers words into as few watches as will hold them.
@@ -249,23 +264,23 @@ void watchInstruction(std::vector<Watch>& watches, const Instruction& instructio
   Watcher(watches, table).addInstruction(instruction);
 }
 
-size_t firstBroken(ArrayRef<Watch> watches, size_t start, const AttachmentTable* table) {
+size_t firstBroken(ArrayRef<Watch> watches, size_t start, const AttachmentTable* table,
+                   bool inCache) {
   constexpr ptrdiff_t ahead = 16;
   const Watch* watch = watches.begin() + start;
-  for (const Watch* end = watches.end(); watch != end; ++watch) {
-    if (end - watch > ahead) {
-      // An instruction's operands lie just before it.
-      __builtin_prefetch(watch[ahead].first - 64);
-      __builtin_prefetch(watch[ahead].first);
-      __builtin_prefetch(watch[ahead].first + 64);
+  const Watch* end = watches.end();
+  if (!inCache) {
+    if (start == 0)
+      for (const Watch& early : watches.take_front(ahead))
+        prefetch(early);
+    for (; end - watch > ahead; ++watch) {
+      prefetch(watch[ahead]);
+      if (!holds(*watch, table)) [[unlikely]]
+        return watch - watches.begin();
     }
-    // One that must be asked for fails this test, and so costs the others nothing.
-    if (hashOfWords(*watch) == watch->hash) [[likely]]
-      continue;
-    if (watch->check == Check::Words || watch->check == Check::Freed ||
-        answerTo(watch->check, watch->first, table) != watch->hash)
-      break;
   }
+  while (watch != end && holds(*watch, table))
+    ++watch;
   return watch - watches.begin();
 }
 

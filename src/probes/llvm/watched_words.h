@@ -38,7 +38,9 @@ void watchLabel(std::vector<Watch>& watches, const llvm::BasicBlock& block);
 void watchInstruction(std::vector<Watch>& watches, const llvm::Instruction& instruction,
                       const AttachmentTable* table);
 
-/// The first of `watches`, from `start` on, that does not hold, or their number.
-size_t firstBroken(llvm::ArrayRef<Watch> watches, size_t start, const AttachmentTable* table);
+/// The first of `watches`, from `start` on, that does not hold, or their number. Unless
+/// their words are likely to be `inCache`, it fetches them ahead.
+size_t firstBroken(llvm::ArrayRef<Watch> watches, size_t start, const AttachmentTable* table,
+                   bool inCache);
 
 } // namespace passtrace::llvm_probe

@@ -5,6 +5,7 @@
 #include <llvm/CodeGen/MachineJumpTableInfo.h>
 #include <llvm/CodeGen/MachineRegisterInfo.h>
 
+#include <array>
 #include <cstring>
 
 namespace passtrace::llvm_probe {
@@ -23,46 +24,6 @@ template <typename T> void addBytes(Hasher& hash, const T& object) {
   static_assert(sizeof(T) % sizeof(uint64_t) == 0);
   for (size_t i = 0; i < words; i += 2)
     hash.add(wordOf(object, i), i + 1 < words ? wordOf(object, i + 1) : 0);
-}
-
-/// Calls `visit(object, part)` for each part, in the order of the text.
-template <typename Visit>
-[[gnu::always_inline]] inline void forEachPart(const MachineFunction& function, Visit visit) {
-  visit(&function, MachinePart::Title);
-  visit(&function, MachinePart::Frame);
-  visit(&function, MachinePart::Tables);
-  for (const MachineBasicBlock& block : function) {
-    visit(&block, MachinePart::Label);
-    if (!block.pred_empty())
-      visit(&block, MachinePart::Predecessors);
-    if (!block.succ_empty())
-      visit(&block, MachinePart::Successors);
-    if (!block.pred_empty() || !block.succ_empty() ||
-        (!block.livein_empty() && function.getRegInfo().tracksLiveness()))
-      visit(&block, MachinePart::LiveIns);
-    bool inBundle = false;
-    for (const MachineInstr& instruction : block.instrs()) {
-      if (inBundle && !instruction.isInsideBundle()) {
-        visit(&block, MachinePart::BundleEnd);
-        inBundle = false;
-      }
-      const MachinePart part = inBundle                          ? MachinePart::Bundled
-                               : instruction.isBundledWithSucc() ? MachinePart::BundleHead
-                                                                 : MachinePart::Instruction;
-      inBundle = part != MachinePart::Instruction;
-      if (const MachineInstr* next = instruction.getNextNode()) {
-        __builtin_prefetch(next->operands_begin());
-        __builtin_prefetch(next->operands_begin() + 2);
-        __builtin_prefetch(std::next(next->getIterator()).getNodePtr());
-      }
-      visit(&instruction, part);
-    }
-    if (inBundle)
-      visit(&block, MachinePart::BundleEnd);
-    if (block.getIrrLoopHeaderWeight())
-      visit(&block, MachinePart::LoopWeight);
-  }
-  visit(&function, MachinePart::End);
 }
 
 void addFrame(Hasher& hash, const MachineFrameInfo& frame) {
@@ -87,37 +48,133 @@ void addTables(Hasher& hash, const MachineFunction& function) {
     hash.add(physical.id(), virtualRegister.id());
 }
 
-[[gnu::always_inline]] inline void addInstruction(Hasher& hash, const MachineInstr& instruction,
-                                                  const MachineFunction& function) {
-  static_assert(sizeof(MachineOperand) == 4 * sizeof(uint64_t), "its layout has changed");
-  const MachineRegisterInfo& registers = function.getRegInfo();
-  hash.add(&instruction.getDesc(), instruction.getDebugLoc().getAsMDNode())
-      .add(instruction.getFlags(), instruction.peekDebugInstrNum());
-  for (const MachineOperand& operand : instruction.operands()) {
-    if (operand.isReg()) {
-      // The first word holds the register, its subregister, its ties and all its flags.
-      const Register name = operand.getReg();
-      hash.add(wordOf(operand, 0),
-               name.isVirtual() ? reinterpret_cast<uintptr_t>(
-                                      registers.getRegClassOrRegBank(name).getOpaqueValue()) +
-                                      registers.getType(name).getUniqueRAWLLTData() * 31
-                                : 0);
-    } else if (operand.isImm()) {
-      hash.add(operand.getImm(), operand.getTargetFlags() + 1);
-    } else {
-      addNonRegister(hash, operand, function);
-    }
+/// Which bits of an operand's words its text comes from.
+struct OperandBits {
+  /// The first word: its kind and flags, and a register or the low half of an offset.
+  uint64_t head;
+  /// The third: a number, or a pointer to what never changes.
+  uint64_t contents;
+  /// The fourth: the high half of an offset, or a length.
+  uint64_t rest;
+  /// Its text also comes from another object.
+  uint64_t isIndirect;
+};
+
+constexpr OperandBits bitsOf(unsigned type) {
+  constexpr uint64_t all = UINT64_MAX;
+  constexpr uint64_t low = UINT32_MAX;
+  constexpr uint64_t kindAndTargetFlags = (1 << 20) - 1;
+  switch (type) {
+  case MachineOperand::MO_Register: return {all};
+  case MachineOperand::MO_MachineBasicBlock:
+  case MachineOperand::MO_FrameIndex: return {.isIndirect = 1};
+  case MachineOperand::MO_ConstantPoolIndex:
+  case MachineOperand::MO_TargetIndex: return {kindAndTargetFlags | ~low, low, low};
+  case MachineOperand::MO_ExternalSymbol:
+  case MachineOperand::MO_GlobalAddress:
+  case MachineOperand::MO_BlockAddress: return {kindAndTargetFlags | ~low, all, low};
+  case MachineOperand::MO_JumpTableIndex:
+  case MachineOperand::MO_CFIIndex:
+  case MachineOperand::MO_IntrinsicID:
+  case MachineOperand::MO_Predicate: return {kindAndTargetFlags, low};
+  case MachineOperand::MO_ShuffleMask: return {kindAndTargetFlags, all, all};
+  default: return {kindAndTargetFlags, all};
   }
-  for (const MachineMemOperand* access : instruction.memoperands())
-    addBytes(hash, *access);
-  if (hasRareExtras(instruction)) [[unlikely]]
-    hash.add(instruction.getPreInstrSymbol(), instruction.getPostInstrSymbol())
-        .add(instruction.getHeapAllocMarker(), instruction.getPCSections())
-        .add(instruction.getMMRAMetadata(), instruction.getCFIType())
-        .add(instruction.getDeactivationSymbol());
 }
 
-void addBlockPart(Hasher& hash, const MachineBasicBlock& block, MachinePart part) {
+constexpr auto operandBits = [] {
+  std::array<OperandBits, MachineOperand::MO_Last + 1> bits{};
+  for (unsigned type = 0; type < bits.size(); ++type)
+    bits[type] = bitsOf(type);
+  return bits;
+}();
+
+/// A branch on the kind of each operand would be mispredicted too often, so masks do its work.
+[[gnu::always_inline]] inline void addOperandWords(Hasher& hash, const MachineOperand& operand,
+                                                   uint64_t registerClass) {
+  static_assert(sizeof(MachineOperand) == 4 * sizeof(uint64_t), "its layout has changed");
+  const OperandBits& bits = operandBits[operand.getType()];
+  hash.add(wordOf(operand, 0) & bits.head, (wordOf(operand, 2) & bits.contents) + registerClass +
+                                               (wordOf(operand, 3) & bits.rest) * Hasher::oddFactor);
+}
+
+[[gnu::always_inline]] inline void addBlockOrSlot(Hasher& hash, const MachineOperand& operand,
+                                                  const MachineFunction& function) {
+  const uint64_t kind = operand.getType() << 16 | operand.getTargetFlags();
+  if (operand.isMBB()) {
+    hash.add(operand.getMBB()->getNumber(), kind);
+    return;
+  }
+  // It prints with the name of its variable, and a fixed object counts from the first of them.
+  const MachineFrameInfo& frame = function.getFrameInfo();
+  hash.add(operand.getIndex(), kind)
+      .add(frame.getObjectAllocation(operand.getIndex()),
+           operand.getIndex() < 0 ? frame.getNumFixedObjects() : 0);
+}
+
+/// Hashes the instructions of one function.
+class InstructionSigner {
+public:
+  explicit InstructionSigner(const MachineFunction& function)
+      : function_(function), registers_(function.getRegInfo()) {
+    for (unsigned i = 0; i < registers_.getNumVirtRegs(); ++i)
+      typed_ |= registers_.getType(Register::index2VirtReg(i)).isValid();
+    if (registers_.getNumVirtRegs() != 0)
+      classes_ = reinterpret_cast<const ClassEntry*>(
+          &registers_.getRegClassOrRegBank(Register::index2VirtReg(0)));
+  }
+
+  [[gnu::always_inline]] void add(Hasher& hash, const MachineInstr& instruction) const {
+    hash.add(&instruction.getDesc(), instruction.getDebugLoc().getAsMDNode())
+        .add(instruction.getFlags(), instruction.peekDebugInstrNum());
+    uint64_t anyIndirect = typed_ ? 1 : 0;
+    for (const MachineOperand& operand : instruction.operands()) {
+      addOperandWords(hash, operand, classOf(operand));
+      anyIndirect |= operandBits[operand.getType()].isIndirect;
+    }
+    if (anyIndirect != 0)
+      for (const MachineOperand& operand : instruction.operands()) {
+        if (operand.isMBB() || operand.isFI())
+          addBlockOrSlot(hash, operand, function_);
+        else if (typed_ && operand.isReg())
+          hash.add(registers_.getType(operand.getReg()).getUniqueRAWLLTData());
+      }
+    for (const MachineMemOperand* access : instruction.memoperands())
+      addBytes(hash, *access);
+    if (hasRareExtras(instruction)) [[unlikely]]
+      hash.add(instruction.getPreInstrSymbol(), instruction.getPostInstrSymbol())
+          .add(instruction.getHeapAllocMarker(), instruction.getPCSections())
+          .add(instruction.getMMRAMetadata(), instruction.getCFIType())
+          .add(instruction.getDeactivationSymbol());
+  }
+
+private:
+  /// The layout of the table of virtual registers.
+  struct ClassEntry {
+    uint64_t classOrBank;
+    const void* uses;
+  };
+  static constexpr ClassEntry noClass{};
+
+  /// That of a virtual register, or else 0.
+  [[gnu::always_inline]] uint64_t classOf(const MachineOperand& operand) const {
+    static_assert(MachineOperand::MO_Register == 0 && Register::VirtualRegFlag == 1U << 31);
+    constexpr uint64_t virtualFlag = uint64_t{1} << 63;
+    const uint64_t head = wordOf(operand, 0);
+    const uint64_t mask = (head & (virtualFlag | 0xFF)) == virtualFlag ? UINT64_MAX : 0;
+    uint64_t opaque = mask;
+    asm("" : "+r"(opaque)); // Or the compiler makes a branch of it.
+    return wordOf(classes_[(head & ~virtualFlag & opaque) >> 32], 0) & opaque;
+  }
+
+  const MachineFunction& function_;
+  const MachineRegisterInfo& registers_;
+  const ClassEntry* classes_ = &noClass;
+  /// Registers have types only during GlobalISel.
+  bool typed_ = false;
+};
+
+[[gnu::always_inline]] inline void addBlockPart(Hasher& hash, const MachineBasicBlock& block, MachinePart part) {
   switch (part) {
   case MachinePart::Label:
     addBlockAttributes(hash.add(block.getNumber(), block.getBasicBlock()), block);
@@ -157,66 +214,83 @@ void addBlockAttributes(Hasher& hash, const MachineBasicBlock& block) {
 }
 
 void addNonRegister(Hasher& hash, const MachineOperand& operand, const MachineFunction& function) {
-  const uint64_t kind = operand.getType() << 16 | operand.getTargetFlags();
-  switch (operand.getType()) {
-  case MachineOperand::MO_MachineBasicBlock: hash.add(operand.getMBB()->getNumber(), kind); break;
-  case MachineOperand::MO_FrameIndex: {
-    // It prints with the name of its variable, and a fixed object counts from the first of them.
-    const MachineFrameInfo& frame = function.getFrameInfo();
-    hash.add(operand.getIndex(), kind)
-        .add(frame.getObjectAllocation(operand.getIndex()),
-             operand.getIndex() < 0 ? frame.getNumFixedObjects() : 0);
-    break;
-  }
-  case MachineOperand::MO_JumpTableIndex: hash.add(operand.getIndex(), kind); break;
-  case MachineOperand::MO_ConstantPoolIndex:
-  case MachineOperand::MO_TargetIndex:
-    hash.add(operand.getIndex(), kind).add(operand.getOffset());
-    break;
-  case MachineOperand::MO_ExternalSymbol:
-  case MachineOperand::MO_GlobalAddress:
-  case MachineOperand::MO_BlockAddress:
-    hash.add(wordOf(operand, 2), kind).add(operand.getOffset());
-    break;
-  case MachineOperand::MO_CFIIndex:
-  case MachineOperand::MO_IntrinsicID:
-  case MachineOperand::MO_Predicate:
-    hash.add(static_cast<uint32_t>(wordOf(operand, 2)), kind);
-    break;
-  case MachineOperand::MO_ShuffleMask:
-    hash.add(wordOf(operand, 2), kind).add(operand.getShuffleMask().size());
-    break;
-  default: hash.add(wordOf(operand, 2), kind); // A number, or a pointer to what never changes.
-  }
+  if (operand.isMBB() || operand.isFI())
+    addBlockOrSlot(hash, operand, function);
+  else
+    addOperandWords(hash, operand, 0);
 }
 
-void MachineSightings::takeSignatures(const MachineFunction& function) {
-  signatures.clear();
+void MachineSightings::take(const MachineFunction& function) {
+  // Locals, so that the compiler need not reload them after each store.
+  uint64_t* signatures = signatures_.data();
+  Place* places = places_.data();
+  size_t size = 0;
+  size_t room = signatures_.size();
+  uint32_t instructions = 0;
   // A fixed object's number in a memory operand depends on how many there are.
-  const unsigned fixedObjects = function.getFrameInfo().getNumFixedObjects();
-  forEachPart(function, [&](const void* object, MachinePart part) __attribute__((always_inline)) {
-    Hasher hash;
-    hash.add(part, fixedObjects);
-    switch (part) {
-    case MachinePart::Title: addBytes(hash, function.getProperties()); break;
-    case MachinePart::Frame: addFrame(hash, function.getFrameInfo()); break;
-    case MachinePart::Tables: addTables(hash, function); break;
-    case MachinePart::End: break;
-    case MachinePart::Instruction:
-    case MachinePart::BundleHead:
-    case MachinePart::Bundled:
-      addInstruction(hash, *static_cast<const MachineInstr*>(object), function);
-      break;
-    default: addBlockPart(hash, *static_cast<const MachineBasicBlock*>(object), part);
+  const Hasher start = Hasher().add(function.getFrameInfo().getNumFixedObjects());
+  const auto add = [&](const void* object, MachinePart part,
+                       auto fill) __attribute__((always_inline)) {
+    if (size == room) [[unlikely]] {
+      room = 2 * room + 1024;
+      signatures_.resize(room);
+      places_.resize(room);
+      signatures = signatures_.data();
+      places = places_.data();
     }
-    signatures.push_back(hash.value());
-  });
-}
+    Hasher hash = start;
+    fill(hash.add(part));
+    signatures[size] = hash.value();
+    places[size++] = {object, part};
+  };
+  const auto addOf = [&](const MachineBasicBlock& block,
+                         MachinePart part) __attribute__((always_inline)) {
+    add(&block, part,
+        [&](Hasher& hash) __attribute__((always_inline)) { addBlockPart(hash, block, part); });
+  };
 
-void MachineSightings::takePlaces(const MachineFunction& function) {
-  places.clear();
-  forEachPart(function,
-              [&](const void* object, MachinePart part) { places.push_back({object, part}); });
+  add(&function, MachinePart::Title,
+      [&](Hasher& hash) { addBytes(hash, function.getProperties()); });
+  add(&function, MachinePart::Frame, [&](Hasher& hash) { addFrame(hash, function.getFrameInfo()); });
+  add(&function, MachinePart::Tables, [&](Hasher& hash) { addTables(hash, function); });
+  const InstructionSigner signer(function);
+  for (const MachineBasicBlock& block : function) {
+    addOf(block, MachinePart::Label);
+    if (!block.pred_empty())
+      addOf(block, MachinePart::Predecessors);
+    if (!block.succ_empty())
+      addOf(block, MachinePart::Successors);
+    if (!block.pred_empty() || !block.succ_empty() ||
+        (!block.livein_empty() && function.getRegInfo().tracksLiveness()))
+      addOf(block, MachinePart::LiveIns);
+    bool inBundle = false;
+    for (const MachineInstr& instruction : block.instrs()) {
+      if (inBundle && !instruction.isInsideBundle()) [[unlikely]] {
+        addOf(block, MachinePart::BundleEnd);
+        inBundle = false;
+      }
+      const MachinePart part = inBundle                          ? MachinePart::Bundled
+                               : instruction.isBundledWithSucc() ? MachinePart::BundleHead
+                                                                 : MachinePart::Instruction;
+      inBundle = part != MachinePart::Instruction;
+      // The last look found the same parts in the same order, but for a few.
+      if (constexpr size_t ahead = 12; size + ahead < size_) {
+        __builtin_prefetch(places[size + ahead].object);
+        __builtin_prefetch(static_cast<const char*>(places[size + ahead].object) + 64);
+        __builtin_prefetch(static_cast<const char*>(places[size + ahead].object) + 128);
+      }
+      add(&instruction, part,
+          [&](Hasher& hash) __attribute__((always_inline)) { signer.add(hash, instruction); });
+      ++instructions;
+    }
+    if (inBundle)
+      addOf(block, MachinePart::BundleEnd);
+    if (block.getIrrLoopHeaderWeight())
+      addOf(block, MachinePart::LoopWeight);
+  }
+  add(&function, MachinePart::End, [](Hasher& /*hash*/) {});
+  size_ = size;
+  instructionCount_ = instructions;
 }
 
 } // namespace passtrace::llvm_probe

@@ -27,19 +27,26 @@ enum class MachinePart : uint8_t {
 };
 
 /// Machine instructions are recycled with no notice, so a part is known by its content alone.
-struct MachineSightings {
+class MachineSightings {
+public:
   struct Place {
     const void* object;
     MachinePart part;
   };
 
-  /// Equal signatures mean equal text. Equal text may still have different signatures.
-  std::vector<uint64_t> signatures;
-  /// Filled only on request.
-  std::vector<Place> places;
+  void take(const llvm::MachineFunction& function);
 
-  void takeSignatures(const llvm::MachineFunction& function);
-  void takePlaces(const llvm::MachineFunction& function);
+  /// Equal signatures mean equal text. Equal text may still have different signatures.
+  llvm::ArrayRef<uint64_t> signatures() const { return {signatures_.data(), size_}; }
+  Place place(size_t index) const { return places_[index]; }
+  uint32_t instructionCount() const { return instructionCount_; }
+
+private:
+  /// They are filled again and again without being cleared.
+  std::vector<uint64_t> signatures_;
+  std::vector<Place> places_;
+  size_t size_ = 0;
+  uint32_t instructionCount_ = 0;
 };
 
 /// What a block's label shows besides its number and its IR block.

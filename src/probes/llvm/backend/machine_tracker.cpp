@@ -12,6 +12,9 @@ using namespace llvm;
 namespace {
 
 constexpr uint32_t absent = UINT32_MAX;
+constexpr uint32_t nearby = 8;
+/// Indexing this many lines costs about as much as encoding one.
+constexpr size_t linesPerMiss = 64;
 
 bool isInstruction(MachinePart part) {
   return part == MachinePart::Instruction || part == MachinePart::BundleHead ||
@@ -40,10 +43,13 @@ void MachineTracker::release(const GlobalUnit& function) {
 uint32_t MachineTracker::findInPrevious(const History& history, uint64_t signature,
                                         uint32_t expected) {
   const std::vector<uint64_t>& previous = history.signatures;
-  // Most edits replace, insert or remove one line, so the match is at hand.
-  for (uint32_t i = expected; i < std::min<size_t>(expected + 2, previous.size()); ++i)
+  // Most edits replace, insert or remove a few lines, so the match is at hand.
+  for (uint32_t i = expected; i < std::min<size_t>(expected + nearby, previous.size()); ++i)
     if (previous[i] == signature)
       return i;
+  // Storing a few lines again is cheaper than indexing them all.
+  if (++misses_ * linesPerMiss < previous.size())
+    return absent;
   const auto slotOf = [&](uint64_t wanted) -> uint32_t& {
     const size_t mask = previousLines_.size() - 1;
     size_t slot = (wanted >> 8) & mask;
@@ -71,37 +77,41 @@ void MachineTracker::encodeLine(MachineSightings::Place place) {
 void MachineTracker::capture(const GlobalUnit& function, const MachineFunction& code,
                              ModuleTracker::Blame blame) {
   History& history = historyOf(function);
-  sightings_.takeSignatures(code);
-  const std::vector<uint64_t>& signatures = sightings_.signatures;
-  if (signatures == history.signatures)
+  sightings_.take(code);
+  const ArrayRef<uint64_t> signatures = sightings_.signatures();
+  const std::vector<uint64_t>& previous = history.signatures;
+  if (signatures == ArrayRef(previous))
     return;
 
-  sightings_.takePlaces(code);
   text_.enter(code, history.id, module_.unnamedRevision());
   edits_.clear();
   hashes_.clear();
   previousLines_.clear();
+  misses_ = 0;
   uint32_t expected = 0;
-  uint32_t instructions = 0;
-  for (size_t i = 0; i < signatures.size(); ++i) {
-    instructions += isInstruction(sightings_.places[i].part) ? 1 : 0;
-    uint32_t same = findInPrevious(history, signatures[i], expected);
-    if (same == absent) {
-      encodeLine(sightings_.places[i]);
-      hashes_.push_back(text_.line.hash());
-      if (expected >= history.hashes.size() || history.hashes[expected] != hashes_.back()) {
-        edits_.add(text_.line.head, text_.line.arguments);
-        continue;
-      }
-      same = expected;
-    } else {
-      hashes_.push_back(history.hashes[same]);
+  for (size_t i = 0; i < signatures.size();) {
+    const uint32_t same = findInPrevious(history, signatures[i], expected);
+    if (same != absent) {
+      const size_t count =
+          std::mismatch(&signatures[i], signatures.end(), previous.begin() + same, previous.end())
+              .first -
+          &signatures[i];
+      hashes_.insert(hashes_.end(), history.hashes.begin() + same,
+                     history.hashes.begin() + same + count);
+      edits_.copy(same, count);
+      expected = same + count;
+      i += count;
+      continue;
     }
-    edits_.copy(same);
-    expected = same + 1;
+    encodeLine(sightings_.place(i++));
+    hashes_.push_back(text_.line.hash());
+    if (expected < history.hashes.size() && history.hashes[expected] == hashes_.back())
+      edits_.copy(expected++);
+    else
+      edits_.add(text_.line.head, text_.line.arguments);
   }
 
-  history.signatures = signatures;
+  history.signatures.assign(signatures.begin(), signatures.end());
   if (hashes_ == history.hashes)
     return;
   history.hashes = hashes_;
@@ -110,7 +120,7 @@ void MachineTracker::capture(const GlobalUnit& function, const MachineFunction& 
                                                                 : ChangeKind::Changed;
   module_.encoders().metadata.flush();
   module_.encoders().fragments.stream().writeVersion(
-      {history.id, kind, ++history.version, instructions}, edits_.finish());
+      {history.id, kind, ++history.version, sightings_.instructionCount()}, edits_.finish());
 }
 
 } // namespace passtrace::llvm_probe

@@ -42,6 +42,7 @@ private:
   std::vector<uint64_t> hashes_;
   /// The previous version's lines by signature, as an open-addressed table. Made on first need.
   std::vector<uint32_t> previousLines_;
+  size_t misses_ = 0;
 };
 
 } // namespace passtrace::llvm_probe
