@@ -20,6 +20,39 @@ uint32_t advance(uint32_t from, uint64_t distance) {
   return from + static_cast<uint32_t>(unzigzag(distance));
 }
 
+/// Appends to a string once for many varints, which is several times faster than for each byte.
+class VarintBatch {
+public:
+  explicit VarintBatch(std::string& out) : out_(out) {}
+  VarintBatch(const VarintBatch&) = delete;
+  VarintBatch& operator=(const VarintBatch&) = delete;
+  ~VarintBatch() { out_.append(buffer_.data(), size_); }
+
+  [[gnu::always_inline]] void put(uint64_t value) {
+    if (size_ + maxVarintSize > buffer_.size()) [[unlikely]]
+      out_.append(buffer_.data(), std::exchange(size_, 0));
+    size_ = putVarint(&buffer_[size_], value) - buffer_.data();
+  }
+
+  [[gnu::always_inline]] void putArguments(std::span<const Argument> arguments, LineId line,
+                                           uint32_t& lastNear) {
+    for (const Argument argument : arguments) {
+      // Selects, as a branch on the kind would often be mispredicted.
+      const bool isNear = argument.kind == Argument::NearFragment;
+      const uint64_t relative =
+          distance(isNear ? lastNear : static_cast<uint32_t>(line), argument.value);
+      lastNear = isNear ? argument.value : lastNear;
+      static_assert(Argument::Local == 1 && Argument::NearFragment == 3);
+      put(((argument.kind & 1) != 0 ? relative : argument.value) << 2 | argument.kind);
+    }
+  }
+
+private:
+  std::string& out_;
+  std::array<char, 256> buffer_;
+  size_t size_ = 0;
+};
+
 } // namespace
 
 FragmentBuilder& FragmentBuilder::text(std::string_view text) {
@@ -49,22 +82,7 @@ FragmentPiece readPiece(Cursor& body) {
 
 void appendArguments(std::string& out, std::span<const Argument> arguments, LineId line,
                      uint32_t& lastNear) {
-  constexpr size_t maxArgumentSize = 5;
-  std::array<char, 32 * maxArgumentSize> buffer;
-  char* end = buffer.data();
-  for (const Argument argument : arguments) {
-    if (end + maxArgumentSize > buffer.end())
-      out.append(buffer.data(), std::exchange(end, buffer.data()));
-    uint64_t stored = argument.value;
-    if (argument.kind == Argument::Local) {
-      stored = distance(static_cast<uint32_t>(line), argument.value);
-    } else if (argument.kind == Argument::NearFragment) {
-      stored = distance(lastNear, argument.value);
-      lastNear = argument.value;
-    }
-    end = putVarint(end, stored << 2 | argument.kind);
-  }
-  out.append(buffer.data(), end - buffer.data());
+  VarintBatch(out).putArguments(arguments, line, lastNear);
 }
 
 Argument readArgument(Cursor& in, LineId line, uint32_t& lastNear) {
@@ -87,15 +105,16 @@ void EditWriter::add(const LineHead& head, std::span<const Argument> arguments) 
   if (copyCount_ != 0)
     endRun();
   const bool named = head.name != FragmentId::None;
-  appendVarint(newLines_, distance(lastId_, static_cast<uint32_t>(head.id)));
+  VarintBatch line(newLines_);
+  line.put(distance(lastId_, static_cast<uint32_t>(head.id)));
   lastId_ = static_cast<uint32_t>(head.id);
-  appendVarint(newLines_, static_cast<uint64_t>(head.role) << roleShift |
+  line.put(static_cast<uint64_t>(head.role) << roleShift |
                               (head.numbered ? numberedFlag : 0) | (named ? namedFlag : 0));
   if (named)
-    appendVarint(newLines_, static_cast<uint32_t>(head.name));
-  appendVarint(newLines_, static_cast<uint32_t>(head.pattern));
-  appendVarint(newLines_, arguments.size());
-  appendArguments(newLines_, arguments, head.id, lastNear_);
+    line.put(static_cast<uint32_t>(head.name));
+  line.put(static_cast<uint32_t>(head.pattern));
+  line.put(arguments.size());
+  line.putArguments(arguments, head.id, lastNear_);
   ++newCount_;
   ++lineCount_;
 }

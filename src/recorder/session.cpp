@@ -57,7 +57,7 @@ format::ProcessWriter* startWriter() {
                                            unixTimeNs() - sinceProcessStart(),
                                            {.crashSafe = true,
                                             .chunkSize = 256 << 10,
-                                            .compressionLevel = 1,
+                                            .compressionLevel = -1,
                                             .onFailure = reportFailure,
                                             .observer = liveObserver});
   recordedPid = getpid();

@@ -25,8 +25,11 @@ FragmentBuilder& appendGaps(FragmentBuilder& builder, size_t count) {
 uint64_t EncodedLine::hash() const {
   Hasher hash;
   hash.add(head.pattern, static_cast<uint64_t>(head.name) << 1 | (head.numbered ? 1 : 0));
-  for (const format::Argument argument : arguments)
-    hash.add(argument.value, argument.kind);
+  const auto word = [&](size_t i) {
+    return i < arguments.size() ? uint64_t{arguments[i].value} << 3 | arguments[i].kind << 1 | 1 : 0;
+  };
+  for (size_t i = 0; i < arguments.size(); i += 2)
+    hash.add(word(i), word(i + 1));
   return hash.value();
 }
 
@@ -131,7 +134,7 @@ void LineEncoder::encodeRecord(const DbgRecord& record) {
   } else {
     parts = {cast<DbgLabelRecord>(record).getRawLabel()};
   }
-  parts.push_back(record.getDebugLoc().getAsMDNode());
+  parts.push_back(locationOf(record));
   for (const Metadata* part : parts)
     addMetadata(part);
   line_.head.pattern =

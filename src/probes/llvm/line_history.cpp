@@ -33,6 +33,12 @@ const Value* following(const Value& line) {
   return next != block.end() ? static_cast<const Value*>(&*next) : block.getNextNode();
 }
 
+void prefetchAfter(const Value& line, const AttachmentTable* table) {
+  const auto* next = dyn_cast_or_null<Instruction>(following(line));
+  if (next != nullptr && table != nullptr && next->hasMetadataOtherThanDebugLoc())
+    prefetchBucket(*table, next);
+}
+
 } // namespace
 
 void LineHandle::deleted() {
@@ -156,6 +162,7 @@ void LineHistory::walk(const GlobalValue& global) {
 
   for (const Value* line = &function->front(); line != nullptr; line = following(*line)) {
     const auto* block = dyn_cast<BasicBlock>(line);
+    prefetchAfter(*line, workspace_.attachments);
     uint32_t place = find(line, block ? LineKind::Label : LineKind::Instruction, expected);
     if (place != absent && !lines_[place].broken) {
       place = keepRunFrom(place);
@@ -188,9 +195,11 @@ uint32_t LineHistory::keepRunFrom(uint32_t place) {
 void LineHistory::lookAt(const Instruction& instruction, uint32_t place) {
   LineRewrite& rewrite = workspace_.rewrite;
   const uint32_t firstWatch = rewrite.watches.size();
+  workspace_.encoders.metadata.expect(instruction.getDebugLoc().getAsMDNode());
   if (instruction.DebugMarker != nullptr) {
     uint32_t expected = place != absent ? startOfRecords(place) : absent;
     for (const DbgRecord& record : instruction.DebugMarker->StoredDbgRecords) {
+      workspace_.encoders.metadata.expect(locationOf(record));
       const uint32_t found = find(&record, LineKind::DebugRecord, expected);
       rewrite.add(identify(sightingOf(record), found), firstWatch);
       expected = found != absent ? found + 1 : expected;

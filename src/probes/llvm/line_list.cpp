@@ -1,5 +1,7 @@
 #include "probes/llvm/line_list.h"
 
+#include "probes/llvm/prefetch.h"
+
 #include <algorithm>
 
 namespace passtrace::llvm_probe {
@@ -105,12 +107,8 @@ void LineList::findBroken(const AttachmentTable* table, bool justSeen,
 }
 
 void LineList::prefetch() const {
-  constexpr size_t cacheLine = 64;
-  __builtin_prefetch(lines_.data());
-  __builtin_prefetch(lines_.data() + 2);
-  const size_t bytes = std::min(watches_.size() * sizeof(Watch), 8 * cacheLine);
-  for (size_t offset = 0; offset < bytes; offset += cacheLine)
-    __builtin_prefetch(reinterpret_cast<const char*>(watches_.data()) + offset);
+  prefetchBytes(lines_.data(), std::min<size_t>(lines_.size(), 3) * sizeof(TrackedLine));
+  prefetchBytes(watches_.data(), std::min<size_t>(watches_.size(), 20) * sizeof(Watch));
 }
 
 void LineList::keep(uint32_t from, uint32_t end, LineRewrite& rewrite) {

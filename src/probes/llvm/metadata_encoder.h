@@ -1,6 +1,7 @@
 #pragma once
 
 #include "probes/llvm/constant_encoder.h"
+#include "probes/llvm/prefetch.h"
 
 namespace passtrace::llvm_probe {
 
@@ -23,6 +24,11 @@ public:
   };
   /// The reference is good until another node is met.
   Known& knownOf(const llvm::MDNode& node);
+  /// Fetches the memory that a look-up of `node`, which may be null, will need.
+  void expect(const llvm::MDNode* node) const {
+    if (node != nullptr)
+      prefetchBucket(known_, node);
+  }
   /// Any metadata that holds no local value.
   void append(FragmentBuilder& builder, const llvm::Metadata* metadata);
   /// `!dbg `

@@ -34,15 +34,11 @@ template <typename Range> const void* lastOf(const Range& range) {
 
 /// A walk over many small globals would otherwise wait for memory at each.
 void prefetchAhead(ArrayRef<GlobalUnit*> coming) {
-  const auto prefetch = [](const void* object, size_t size) {
-    for (size_t offset = 0; object != nullptr && offset < size; offset += 64)
-      __builtin_prefetch(static_cast<const char*>(object) + offset);
-  };
   if (coming.size() > 3)
-    prefetch(coming[3], sizeof(GlobalUnit));
+    prefetchBytes(coming[3], sizeof(GlobalUnit));
   if (coming.size() > 1) {
     coming[1]->prefetch();
-    prefetch(coming[1]->global(), sizeof(Function));
+    prefetchBytes(coming[1]->global(), sizeof(Function));
   }
 }
 

@@ -142,11 +142,7 @@ uint64_t signatureOf(const Instruction& instruction,
 
 uint64_t signatureOf(const DbgRecord& record) {
   Hasher hash;
-  // The copy that getDebugLoc returns would register itself with the node's tracker.
-  struct Access : DbgRecord {
-    static const DebugLoc& locationOf(const DbgRecord& of) { return of.*&Access::DbgLoc; }
-  };
-  const MDNode* location = Access::locationOf(record).getAsMDNode();
+  const MDNode* location = locationOf(record);
   if (const auto* label = dyn_cast<DbgLabelRecord>(&record))
     return hash.add(label->getRawLabel(), location).value();
   const auto& variable = cast<DbgVariableRecord>(record);

@@ -48,6 +48,14 @@ inline uint64_t firstWord(const llvm::Instruction& instruction) {
   return word & ~(hasValueHandle | isUsedByMetadata);
 }
 
+/// The copy that getDebugLoc returns would register itself with the node's tracker.
+inline const llvm::MDNode* locationOf(const llvm::DbgRecord& record) {
+  struct Access : llvm::DbgRecord {
+    static const llvm::DebugLoc& of(const DbgRecord& record) { return record.*&Access::DbgLoc; }
+  };
+  return Access::of(record).getAsMDNode();
+}
+
 uint64_t signatureOf(const llvm::BasicBlock& block);
 uint64_t signatureOf(const llvm::Instruction& instruction, const AttachmentTable* table);
 uint64_t signatureOf(const llvm::DbgRecord& record);

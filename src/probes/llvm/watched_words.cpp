@@ -52,10 +52,41 @@ uint64_t wordAt(const char* address) {
 }
 
 [[gnu::always_inline]] inline void prefetch(const Watch& watch) {
-  // For an instruction: its start, its last field and an operand, which lies before it.
+  // For an instruction: its start, its last field and its first operand, which lies before it.
   __builtin_prefetch(watch.first);
   __builtin_prefetch(watch.first + watch.offsets[3] * Watch::offsetUnit);
-  __builtin_prefetch(watch.first + watch.offsets[5] * Watch::offsetUnit);
+  __builtin_prefetch(watch.first + watch.offsets[4] * Watch::offsetUnit);
+}
+
+/// How much of the object holds what its text shows, or 0 if some of that lies elsewhere.
+size_t watchableSize(const Instruction& instruction) {
+  switch (instruction.getOpcode()) {
+  case Instruction::Call:
+  case Instruction::Invoke: {
+    const auto& call = cast<CallBase>(instruction);
+    const bool wrapsMetadata = any_of(call.getFunctionType()->params(),
+                                      [](const Type* type) { return type->isMetadataTy(); });
+    return call.hasOperandBundles() || wrapsMetadata ? 0 : sizeof(CallBase);
+  }
+  // The type of its result's element comes last, and does not print.
+  case Instruction::GetElementPtr: return sizeof(GetElementPtrInst) - sizeof(Type*);
+  case Instruction::Alloca: return sizeof(AllocaInst);
+  case Instruction::Load: return cast<LoadInst>(instruction).isAtomic() ? 0 : sizeof(Instruction);
+  case Instruction::Store: return cast<StoreInst>(instruction).isAtomic() ? 0 : sizeof(Instruction);
+  case Instruction::PHI: return sizeof(PHINode);
+  case Instruction::ExtractValue: // Their indices never change.
+  case Instruction::InsertValue:
+  case Instruction::Br:
+  case Instruction::Ret:
+  case Instruction::Resume:
+  case Instruction::LandingPad:
+  case Instruction::Unreachable:
+  case Instruction::Freeze:
+  case Instruction::Select:
+  case Instruction::ICmp:
+  case Instruction::FCmp: return sizeof(Instruction);
+  default: return instruction.isBinaryOp() || instruction.isCast() ? sizeof(Instruction) : 0;
+  }
 }
 
 /// Gathers words into as few watches as will hold them.
@@ -99,7 +130,6 @@ private:
         {static_cast<const char*>(object), {}, check, answerTo(check, object, table_)});
   }
 
-  bool addFields(const Instruction& instruction);
   void addOperands(const Instruction& instruction);
   void addAttachments(const Instruction& instruction);
   void addRecord(const DbgRecord& record);
@@ -120,42 +150,6 @@ void Watcher::addLabel(const BasicBlock& block) {
     ask(Check::Label, &block);
   else if (block.hasName())
     ask(Check::Name, &block);
-}
-
-/// Adds what a kind of instruction prints besides its operands. False if that has no fixed place.
-bool Watcher::addFields(const Instruction& instruction) {
-  const auto addUpTo = [&](size_t end) {
-    for (size_t offset = sizeof(Instruction); offset < end; offset += sizeof(uint64_t))
-      add(&instruction, static_cast<ptrdiff_t>(offset));
-    return true;
-  };
-  switch (instruction.getOpcode()) {
-  case Instruction::Call:
-  case Instruction::Invoke: {
-    const auto& call = cast<CallBase>(instruction);
-    const bool wrapsMetadata = any_of(call.getFunctionType()->params(),
-                                      [](const Type* type) { return type->isMetadataTy(); });
-    return !call.hasOperandBundles() && !wrapsMetadata && addUpTo(sizeof(CallBase));
-  }
-  // The type of its result's element comes last, and does not print.
-  case Instruction::GetElementPtr: return addUpTo(sizeof(GetElementPtrInst) - sizeof(Type*));
-  case Instruction::Alloca: return addUpTo(sizeof(AllocaInst));
-  case Instruction::Load: return !cast<LoadInst>(instruction).isAtomic();
-  case Instruction::Store: return !cast<StoreInst>(instruction).isAtomic();
-  case Instruction::PHI: return addUpTo(sizeof(PHINode));
-  case Instruction::ExtractValue: // Their indices never change.
-  case Instruction::InsertValue:
-  case Instruction::Br:
-  case Instruction::Ret:
-  case Instruction::Resume:
-  case Instruction::LandingPad:
-  case Instruction::Unreachable:
-  case Instruction::Freeze:
-  case Instruction::Select:
-  case Instruction::ICmp:
-  case Instruction::FCmp: return true;
-  default: return instruction.isBinaryOp() || instruction.isCast();
-  }
 }
 
 void Watcher::addOperands(const Instruction& instruction) {
@@ -226,13 +220,15 @@ void Watcher::addInstruction(const Instruction& instruction) {
   add(links, listNextOffset);
   add(&instruction.getDebugLoc());
   add(static_cast<const void*>(&instruction.DebugMarker));
+  const bool hasAttachments = instruction.hasMetadataOtherThanDebugLoc();
+  const size_t size = table_ != nullptr || !hasAttachments ? watchableSize(instruction) : 0;
+  if (size != 0 || instruction.isTerminator())
+    addOperands(instruction);
   if (instruction.isTerminator())
     add(links, listParentOffset);
-  const bool hasAttachments = instruction.hasMetadataOtherThanDebugLoc();
-  const bool inWords = addFields(instruction) && (table_ != nullptr || !hasAttachments);
-  if (inWords || instruction.isTerminator())
-    addOperands(instruction);
-  if (!inWords) {
+  for (size_t offset = sizeof(Instruction); offset < size; offset += sizeof(uint64_t))
+    add(&instruction, static_cast<ptrdiff_t>(offset));
+  if (size == 0) {
     ask(Check::Instruction, &instruction);
   } else {
     if (hasAttachments)

@@ -5,7 +5,7 @@
 #include <llvm/CodeGen/MachineJumpTableInfo.h>
 #include <llvm/CodeGen/MachineRegisterInfo.h>
 
-#include <array>
+#include <bit>
 #include <cstring>
 
 namespace passtrace::llvm_probe {
@@ -48,56 +48,6 @@ void addTables(Hasher& hash, const MachineFunction& function) {
     hash.add(physical.id(), virtualRegister.id());
 }
 
-/// Which bits of an operand's words its text comes from.
-struct OperandBits {
-  /// The first word: its kind and flags, and a register or the low half of an offset.
-  uint64_t head;
-  /// The third: a number, or a pointer to what never changes.
-  uint64_t contents;
-  /// The fourth: the high half of an offset, or a length.
-  uint64_t rest;
-  /// Its text also comes from another object.
-  uint64_t isIndirect;
-};
-
-constexpr OperandBits bitsOf(unsigned type) {
-  constexpr uint64_t all = UINT64_MAX;
-  constexpr uint64_t low = UINT32_MAX;
-  constexpr uint64_t kindAndTargetFlags = (1 << 20) - 1;
-  switch (type) {
-  case MachineOperand::MO_Register: return {all};
-  case MachineOperand::MO_MachineBasicBlock:
-  case MachineOperand::MO_FrameIndex: return {.isIndirect = 1};
-  case MachineOperand::MO_ConstantPoolIndex:
-  case MachineOperand::MO_TargetIndex: return {kindAndTargetFlags | ~low, low, low};
-  case MachineOperand::MO_ExternalSymbol:
-  case MachineOperand::MO_GlobalAddress:
-  case MachineOperand::MO_BlockAddress: return {kindAndTargetFlags | ~low, all, low};
-  case MachineOperand::MO_JumpTableIndex:
-  case MachineOperand::MO_CFIIndex:
-  case MachineOperand::MO_IntrinsicID:
-  case MachineOperand::MO_Predicate: return {kindAndTargetFlags, low};
-  case MachineOperand::MO_ShuffleMask: return {kindAndTargetFlags, all, all};
-  default: return {kindAndTargetFlags, all};
-  }
-}
-
-constexpr auto operandBits = [] {
-  std::array<OperandBits, MachineOperand::MO_Last + 1> bits{};
-  for (unsigned type = 0; type < bits.size(); ++type)
-    bits[type] = bitsOf(type);
-  return bits;
-}();
-
-/// A branch on the kind of each operand would be mispredicted too often, so masks do its work.
-[[gnu::always_inline]] inline void addOperandWords(Hasher& hash, const MachineOperand& operand,
-                                                   uint64_t registerClass) {
-  static_assert(sizeof(MachineOperand) == 4 * sizeof(uint64_t), "its layout has changed");
-  const OperandBits& bits = operandBits[operand.getType()];
-  hash.add(wordOf(operand, 0) & bits.head, (wordOf(operand, 2) & bits.contents) + registerClass +
-                                               (wordOf(operand, 3) & bits.rest) * Hasher::oddFactor);
-}
-
 [[gnu::always_inline]] inline void addBlockOrSlot(Hasher& hash, const MachineOperand& operand,
                                                   const MachineFunction& function) {
   const uint64_t kind = operand.getType() << 16 | operand.getTargetFlags();
@@ -112,67 +62,31 @@ constexpr auto operandBits = [] {
            operand.getIndex() < 0 ? frame.getNumFixedObjects() : 0);
 }
 
-/// Hashes the instructions of one function.
-class InstructionSigner {
-public:
-  explicit InstructionSigner(const MachineFunction& function)
-      : function_(function), registers_(function.getRegInfo()) {
-    for (unsigned i = 0; i < registers_.getNumVirtRegs(); ++i)
-      typed_ |= registers_.getType(Register::index2VirtReg(i)).isValid();
-    if (registers_.getNumVirtRegs() != 0)
-      classes_ = reinterpret_cast<const ClassEntry*>(
-          &registers_.getRegClassOrRegBank(Register::index2VirtReg(0)));
+[[gnu::always_inline]] inline void addInstruction(Hasher& hash, const MachineInstr& instruction,
+                                                  const MachineFunction& function) {
+  static_assert(sizeof(MachineOperand) == 4 * sizeof(uint64_t), "its layout has changed");
+  hash.add(&instruction.getDesc(), instruction.getDebugLoc().getAsMDNode())
+      .add(instruction.getFlags(), instruction.peekDebugInstrNum());
+  // A branch on the kind of each operand would be mispredicted too often. The first word holds the
+  // kind and flags, and all of a register, whose last two words are links that do not print.
+  uint32_t kinds = 0;
+  for (const MachineOperand& operand : instruction.operands()) {
+    kinds |= uint32_t{1} << operand.getType();
+    const uint64_t contents = wordOf(operand, 2) + std::rotl(wordOf(operand, 3), 32);
+    hash.add(wordOf(operand, 0), __builtin_unpredictable(operand.isReg()) ? 0 : contents);
   }
-
-  [[gnu::always_inline]] void add(Hasher& hash, const MachineInstr& instruction) const {
-    hash.add(&instruction.getDesc(), instruction.getDebugLoc().getAsMDNode())
-        .add(instruction.getFlags(), instruction.peekDebugInstrNum());
-    uint64_t anyIndirect = typed_ ? 1 : 0;
-    for (const MachineOperand& operand : instruction.operands()) {
-      addOperandWords(hash, operand, classOf(operand));
-      anyIndirect |= operandBits[operand.getType()].isIndirect;
-    }
-    if (anyIndirect != 0)
-      for (const MachineOperand& operand : instruction.operands()) {
-        if (operand.isMBB() || operand.isFI())
-          addBlockOrSlot(hash, operand, function_);
-        else if (typed_ && operand.isReg())
-          hash.add(registers_.getType(operand.getReg()).getUniqueRAWLLTData());
-      }
-    for (const MachineMemOperand* access : instruction.memoperands())
-      addBytes(hash, *access);
-    if (hasRareExtras(instruction)) [[unlikely]]
-      hash.add(instruction.getPreInstrSymbol(), instruction.getPostInstrSymbol())
-          .add(instruction.getHeapAllocMarker(), instruction.getPCSections())
-          .add(instruction.getMMRAMetadata(), instruction.getCFIType())
-          .add(instruction.getDeactivationSymbol());
-  }
-
-private:
-  /// The layout of the table of virtual registers.
-  struct ClassEntry {
-    uint64_t classOrBank;
-    const void* uses;
-  };
-  static constexpr ClassEntry noClass{};
-
-  /// That of a virtual register, or else 0.
-  [[gnu::always_inline]] uint64_t classOf(const MachineOperand& operand) const {
-    static_assert(MachineOperand::MO_Register == 0 && Register::VirtualRegFlag == 1U << 31);
-    constexpr uint64_t virtualFlag = uint64_t{1} << 63;
-    const uint64_t head = wordOf(operand, 0);
-    const uint64_t mask = (head & (virtualFlag | 0xFF)) == virtualFlag ? UINT64_MAX : 0;
-    uint64_t opaque = mask;
-    asm("" : "+r"(opaque)); // Or the compiler makes a branch of it.
-    return wordOf(classes_[(head & ~virtualFlag & opaque) >> 32], 0) & opaque;
-  }
-
-  const MachineFunction& function_;
-  const MachineRegisterInfo& registers_;
-  const ClassEntry* classes_ = &noClass;
-  /// Registers have types only during GlobalISel.
-  bool typed_ = false;
-};
+  if ((kinds & (1 << MachineOperand::MO_MachineBasicBlock | 1 << MachineOperand::MO_FrameIndex)) != 0)
+    for (const MachineOperand& operand : instruction.operands())
+      if (operand.isMBB() || operand.isFI())
+        addBlockOrSlot(hash, operand, function);
+  for (const MachineMemOperand* access : instruction.memoperands())
+    addBytes(hash, *access);
+  if (hasRareExtras(instruction)) [[unlikely]]
+    hash.add(instruction.getPreInstrSymbol(), instruction.getPostInstrSymbol())
+        .add(instruction.getHeapAllocMarker(), instruction.getPCSections())
+        .add(instruction.getMMRAMetadata(), instruction.getCFIType())
+        .add(instruction.getDeactivationSymbol());
+}
 
 [[gnu::always_inline]] inline void addBlockPart(Hasher& hash, const MachineBasicBlock& block, MachinePart part) {
   switch (part) {
@@ -214,10 +128,54 @@ void addBlockAttributes(Hasher& hash, const MachineBasicBlock& block) {
 }
 
 void addNonRegister(Hasher& hash, const MachineOperand& operand, const MachineFunction& function) {
-  if (operand.isMBB() || operand.isFI())
-    addBlockOrSlot(hash, operand, function);
-  else
-    addOperandWords(hash, operand, 0);
+  const uint64_t kind = operand.getType() << 16 | operand.getTargetFlags();
+  switch (operand.getType()) {
+  case MachineOperand::MO_MachineBasicBlock:
+  case MachineOperand::MO_FrameIndex: addBlockOrSlot(hash, operand, function); break;
+  case MachineOperand::MO_JumpTableIndex: hash.add(operand.getIndex(), kind); break;
+  case MachineOperand::MO_ConstantPoolIndex:
+  case MachineOperand::MO_TargetIndex:
+    hash.add(operand.getIndex(), kind).add(operand.getOffset());
+    break;
+  case MachineOperand::MO_ExternalSymbol:
+  case MachineOperand::MO_GlobalAddress:
+  case MachineOperand::MO_BlockAddress:
+    hash.add(wordOf(operand, 2), kind).add(operand.getOffset());
+    break;
+  case MachineOperand::MO_CFIIndex:
+  case MachineOperand::MO_IntrinsicID:
+  case MachineOperand::MO_Predicate:
+    hash.add(static_cast<uint32_t>(wordOf(operand, 2)), kind);
+    break;
+  case MachineOperand::MO_ShuffleMask:
+    hash.add(wordOf(operand, 2), kind).add(operand.getShuffleMask().size());
+    break;
+  default: hash.add(wordOf(operand, 2), kind); // A number, or a pointer to what never changes.
+  }
+}
+
+bool RegisterKinds::update(const MachineRegisterInfo& registers) {
+  const unsigned known = kinds_.size();
+  kinds_.resize(registers.getNumVirtRegs());
+  changed_.clear();
+  for (unsigned i = 0; i < kinds_.size(); ++i) {
+    const Register name = Register::index2VirtReg(i);
+    const uint64_t kind =
+        reinterpret_cast<uintptr_t>(registers.getRegClassOrRegBank(name).getOpaqueValue()) +
+        registers.getType(name).getUniqueRAWLLTData() * Hasher::oddFactor;
+    if (std::exchange(kinds_[i], kind) != kind && i < known) {
+      changed_.resize(kinds_.size());
+      changed_.set(i);
+    }
+  }
+  return !changed_.empty();
+}
+
+bool RegisterKinds::changedFor(const MachineInstr& instruction) const {
+  return !changed_.empty() && any_of(instruction.operands(), [&](const MachineOperand& operand) {
+    return operand.isReg() && operand.getReg().isVirtual() &&
+           changed_[operand.getReg().virtRegIndex()];
+  });
 }
 
 void MachineSightings::take(const MachineFunction& function) {
@@ -253,7 +211,6 @@ void MachineSightings::take(const MachineFunction& function) {
       [&](Hasher& hash) { addBytes(hash, function.getProperties()); });
   add(&function, MachinePart::Frame, [&](Hasher& hash) { addFrame(hash, function.getFrameInfo()); });
   add(&function, MachinePart::Tables, [&](Hasher& hash) { addTables(hash, function); });
-  const InstructionSigner signer(function);
   for (const MachineBasicBlock& block : function) {
     addOf(block, MachinePart::Label);
     if (!block.pred_empty())
@@ -280,7 +237,7 @@ void MachineSightings::take(const MachineFunction& function) {
         __builtin_prefetch(static_cast<const char*>(places[size + ahead].object) + 128);
       }
       add(&instruction, part,
-          [&](Hasher& hash) __attribute__((always_inline)) { signer.add(hash, instruction); });
+          [&](Hasher& hash) __attribute__((always_inline)) { addInstruction(hash, instruction, function); });
       ++instructions;
     }
     if (inBundle)

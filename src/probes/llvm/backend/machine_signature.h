@@ -2,6 +2,7 @@
 
 #include "probes/llvm/hasher.h"
 
+#include <llvm/ADT/BitVector.h>
 #include <llvm/CodeGen/MachineFunction.h>
 
 #include <vector>
@@ -36,7 +37,8 @@ public:
 
   void take(const llvm::MachineFunction& function);
 
-  /// Equal signatures mean equal text. Equal text may still have different signatures.
+  /// Equal signatures mean equal text, but for what RegisterKinds finds. Equal text may still have
+  /// different signatures.
   llvm::ArrayRef<uint64_t> signatures() const { return {signatures_.data(), size_}; }
   Place place(size_t index) const { return places_[index]; }
   uint32_t instructionCount() const { return instructionCount_; }
@@ -47,6 +49,19 @@ private:
   std::vector<Place> places_;
   size_t size_ = 0;
   uint32_t instructionCount_ = 0;
+};
+
+/// The class, bank or type that each virtual register prints with. They seldom change, so they are
+/// checked once for a function, and not for each operand.
+class RegisterKinds {
+public:
+  /// Says whether any differs from the last update.
+  bool update(const llvm::MachineRegisterInfo& registers);
+  bool changedFor(const llvm::MachineInstr& instruction) const;
+
+private:
+  std::vector<uint64_t> kinds_;
+  llvm::BitVector changed_;
 };
 
 /// What a block's label shows besides its number and its IR block.

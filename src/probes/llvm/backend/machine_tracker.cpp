@@ -65,6 +65,19 @@ uint32_t MachineTracker::findInPrevious(const History& history, uint64_t signatu
   return slotOf(signature);
 }
 
+/// Their text is new although their signatures are not, so they must match no earlier line.
+void MachineTracker::forgetUsersOfChangedRegisters(History& history) {
+  SmallDenseSet<uint64_t, 16> stale;
+  for (const auto [index, signature] : enumerate(sightings_.signatures()))
+    if (const auto [object, part] = sightings_.place(index);
+        isInstruction(part) &&
+        history.registers.changedFor(*static_cast<const MachineInstr*>(object)))
+      stale.insert(signature);
+  for (uint64_t& signature : history.signatures)
+    if (stale.contains(signature))
+      signature = Hasher().add(signature).value();
+}
+
 void MachineTracker::encodeLine(MachineSightings::Place place) {
   text_.line.head = {};
   text_.line.arguments.clear();
@@ -78,6 +91,8 @@ void MachineTracker::capture(const GlobalUnit& function, const MachineFunction& 
                              ModuleTracker::Blame blame) {
   History& history = historyOf(function);
   sightings_.take(code);
+  if (history.registers.update(code.getRegInfo()))
+    forgetUsersOfChangedRegisters(history);
   const ArrayRef<uint64_t> signatures = sightings_.signatures();
   const std::vector<uint64_t>& previous = history.signatures;
   if (signatures == ArrayRef(previous))
@@ -103,6 +118,10 @@ void MachineTracker::capture(const GlobalUnit& function, const MachineFunction& 
       i += count;
       continue;
     }
+    if (constexpr size_t ahead = 2; i + ahead < signatures.size())
+      if (const auto [object, part] = sightings_.place(i + ahead); isInstruction(part))
+        module_.encoders().metadata.expect(
+            static_cast<const MachineInstr*>(object)->getDebugLoc().getAsMDNode());
     encodeLine(sightings_.place(i++));
     hashes_.push_back(text_.line.hash());
     if (expected < history.hashes.size() && history.hashes[expected] == hashes_.back())

@@ -28,10 +28,12 @@ private:
     /// For each line of the last version: its signature, and the hash of its encoding.
     std::vector<uint64_t> signatures;
     std::vector<uint64_t> hashes;
+    RegisterKinds registers;
   };
 
   History& historyOf(const GlobalUnit& function);
   uint32_t findInPrevious(const History& history, uint64_t signature, uint32_t expected);
+  void forgetUsersOfChangedRegisters(History& history);
   void encodeLine(MachineSightings::Place place);
 
   ModuleTracker& module_;
