@@ -3,21 +3,37 @@
 #include "recorder/thread.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <map>
 #include <mutex>
+#include <span>
 #include <unistd.h>
 
 namespace passtrace::preload {
 namespace {
 
-Dl_info objectOf(const void* address) {
-  Dl_info info{};
-  dladdr(address, &info);
-  return info;
+/// The path of the loaded file that holds `address`: empty for the program, and null if there is
+/// none. Each file has one such string. `dladdr` would also search all of LLVM's symbols.
+const char* objectOf(const void* address) {
+  struct Search {
+    uintptr_t address;
+    const char* path;
+  } search{reinterpret_cast<uintptr_t>(address), nullptr};
+  dl_iterate_phdr(
+      [](dl_phdr_info* object, size_t /*size*/, void* data) {
+        auto& [wanted, path] = *static_cast<Search*>(data);
+        for (const ElfW(Phdr) & segment : std::span(object->dlpi_phdr, object->dlpi_phnum))
+          if (segment.p_type == PT_LOAD &&
+              wanted - object->dlpi_addr - segment.p_vaddr < segment.p_memsz)
+            path = object->dlpi_name;
+        return path != nullptr ? 1 : 0;
+      },
+      &search);
+  return search.path;
 }
 
 void* load(const std::string& name) {
-  std::string path = objectOf(reinterpret_cast<void*>(&load)).dli_fname;
+  std::string path = objectOf(reinterpret_cast<void*>(&load));
   path = path.substr(0, path.rfind('/') + 1) + "libpasstrace-" + name + ".so";
   // Binding every symbol now turns a mismatch with the host into a note, not a crash.
   void* probe = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
@@ -39,8 +55,9 @@ void* load(const std::string& name) {
 void* findOriginal(const char* symbol, const void* caller, const void* hook) {
   const recorder::OwnAllocations own;
   void* original = nullptr;
-  const char* path = objectOf(caller).dli_fname;
-  if (void* object = path != nullptr ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : nullptr) {
+  const char* path = objectOf(caller);
+  if (void* object =
+          path != nullptr && *path != 0 ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : nullptr) {
     original = dlsym(object, symbol);
     dlclose(object);
   }
@@ -51,7 +68,7 @@ void* findOriginal(const char* symbol, const void* caller, const void* hook) {
 }
 
 bool isOurs(const void* function) {
-  return objectOf(function).dli_fbase == objectOf(reinterpret_cast<void*>(&load)).dli_fbase;
+  return objectOf(function) == objectOf(reinterpret_cast<void*>(&load));
 }
 
 unsigned globalLlvmMajor() {
@@ -65,8 +82,7 @@ unsigned globalLlvmMajor() {
 
 unsigned llvmMajorOf(const void* function) {
   const recorder::OwnAllocations own;
-  const bool isGlobal =
-      objectOf(function).dli_fbase == objectOf(dlsym(RTLD_DEFAULT, "LLVMGetVersion")).dli_fbase;
+  const bool isGlobal = objectOf(function) == objectOf(dlsym(RTLD_DEFAULT, "LLVMGetVersion"));
   return isGlobal ? globalLlvmMajor() : 0;
 }
 
