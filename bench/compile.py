@@ -1,25 +1,18 @@
 #!/usr/bin/env python3
 """What recording one file costs, beside plain clang and clang's own flags.
 
-A shared machine's speed drifts by more than recording costs. So a round starts all variants and
-lets one run at a time, in turns of a fifth of a second, while the others are stopped. A ratio is
-the median over rounds of the variant's figure divided by that round's plain compile. Times cover
-all that `record` does.
+Times cover all that `record` does. The variants take turns, as turns.py describes.
 """
 
 import argparse
 import filecmp
 import json
-import os
-import select
-import shutil
-import signal
 import statistics
 import subprocess
 import tempfile
-import time
-from dataclasses import dataclass
 from pathlib import Path
+
+from turns import Run, print_table, take_turns
 
 GTEST = "/usr/src/googletest/googletest"
 FILES = {
@@ -37,68 +30,6 @@ SLOW = {
     "-print-changed=quiet": ["-mllvm", "-print-changed=quiet"],
     "-print-after-all": ["-mllvm", "-print-after-all"],
 }
-
-TURN_SECONDS = 0.2
-
-
-@dataclass
-class Run:
-    wall: float
-    cpu: float
-    peak_kib: int
-    output_bytes: int = 0
-    finished: bool = True
-
-
-def start(command: list[str], folder: Path) -> subprocess.Popen[bytes]:
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
-    with open(folder / "log", "wb") as log:
-        return subprocess.Popen(command, cwd=folder, stdout=log, stderr=log, process_group=0)
-
-
-def collect(child: subprocess.Popen[bytes], folder: Path, wall: float) -> Run:
-    """A command's output is all that it wrote in its folder but the object."""
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode not in (0, -signal.SIGKILL):
-        raise SystemExit(f"{child.args!r} failed: {(folder / 'log').read_text()[-2000:]}")
-    files = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".o")
-    size = sum(path.stat().st_size for path in files)
-    return Run(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss, size, child.returncode == 0)
-
-
-def take_turns(commands: dict[str, list[str]], work: Path, limit: float = 3600) -> dict[str, Run]:
-    """Runs each command in a new folder of its own. Its wall time is the sum of its turns."""
-    children: dict[str, subprocess.Popen[bytes]] = {}
-    wall = dict.fromkeys(commands, 0.0)
-    runs: dict[str, Run] = {}
-    while len(runs) < len(commands):
-        for key in [key for key in commands if key not in runs]:
-            began = time.perf_counter()
-            if key not in children:
-                children[key] = start(commands[key], work / key)
-            pid = children[key].pid
-            os.killpg(pid, signal.SIGCONT)
-            handle = os.pidfd_open(pid)
-            ended = bool(select.select([handle], [], [], TURN_SECONDS)[0])
-            os.close(handle)
-            wall[key] += time.perf_counter() - began
-            if not ended:
-                os.killpg(pid, signal.SIGKILL if wall[key] > limit else signal.SIGSTOP)
-            if ended or wall[key] > limit:
-                runs[key] = collect(children[key], work / key, wall[key])
-    return runs
-
-
-def print_row(name: str, runs: list[Run], plain: list[Run]) -> None:
-    def ratio(field: str) -> str:
-        pairs = zip(runs, plain, strict=False)
-        value = statistics.median(getattr(run, field) / getattr(base, field) for run, base in pairs)
-        return f"{value:.2f}x" if runs[0].finished or field == "peak_kib" else f"over {value:.1f}x"
-
-    size = f"{'' if runs[0].finished else 'over '}{runs[0].output_bytes / 1e6:.1f} MB"
-    print(f"| `{name}` | {ratio('wall')} | {ratio('cpu')} | {ratio('peak_kib')} | {size} |")
 
 
 def print_query_times(passtrace: str, recording: Path, scratch: Path) -> None:
@@ -144,11 +75,7 @@ def benchmark(name: str, debug: bool, options: argparse.Namespace, work: Path) -
         if key in (options.only or SLOW) and not debug:
             runs[key] = [take_turns({key: plain + flags}, work, options.limit)[key]]
 
-    seconds = statistics.median(run.wall for run in runs["plain"])
-    print(f"\n{name} -O2{' -g' if debug else ''}: plain takes {seconds:.2f} s\n")
-    print("| | wall | CPU | peak memory | output |\n| --- | --- | --- | --- | --- |")
-    for key in list(runs)[1:]:
-        print_row(key, runs[key], runs["plain"])
+    print_table(f"{name} -O2{' -g' if debug else ''}", runs)
     if "record" in runs and not options.no_queries:
         print_query_times(options.passtrace, work / "record" / "passtrace.out", work)
 

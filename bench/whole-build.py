@@ -14,6 +14,8 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from turns import print_table, take_turns
+
 PASSTRACE = str(Path(__file__).resolve().parent.parent / "build" / "bin" / "passtrace")
 GOOGLETEST = Path("/usr/src/googletest")
 BUILD = (
@@ -44,29 +46,15 @@ def median(costs: list[Cost]) -> Cost:
     return Cost(*(statistics.median(column) for column in zip(*costs, strict=True)))
 
 
-def megabytes(recording: Path) -> float:
-    return sum(file.stat().st_size for file in recording.iterdir()) / 1e6
-
-
 def measure_build(folder: Path, rounds: int) -> None:
     wrappers = {
         "plain": [],
         "record --ir none": [PASSTRACE, "record", "--ir", "none", "--"],
         "record": [PASSTRACE, "record", "--"],
     }
-    costs: dict[str, list[Cost]] = {name: [] for name in wrappers}
-    for _ in range(rounds):
-        for name, wrapper in wrappers.items():
-            shutil.rmtree(folder / "tree", ignore_errors=True)
-            costs[name].append(measure([*wrapper, "sh", "-c", BUILD], folder))
-    plain = median(costs["plain"])
-    for name in wrappers:
-        cost = median(costs[name])
-        print(
-            f"{name:18} wall {cost.wall_s:5.1f} s {cost.wall_s / plain.wall_s:.2f}x"
-            f"   CPU {cost.cpu_s:5.1f} s {cost.cpu_s / plain.cpu_s:.2f}x"
-        )
-    print(f"recording {megabytes(folder / 'passtrace.out'):.1f} MB")
+    builds = {name: [*wrapper, "sh", "-c", BUILD] for name, wrapper in wrappers.items()}
+    runs = [take_turns(builds, folder) for _ in range(rounds)]
+    print_table("googletest", {name: [run[name] for run in runs] for name in builds})
 
 
 def multiply(recording: Path, copy: Path, count: int) -> None:
