@@ -108,8 +108,8 @@ void EditWriter::add(const LineHead& head, std::span<const Argument> arguments) 
   VarintBatch line(newLines_);
   line.put(distance(lastId_, static_cast<uint32_t>(head.id)));
   lastId_ = static_cast<uint32_t>(head.id);
-  line.put(static_cast<uint64_t>(head.role) << roleShift |
-                              (head.numbered ? numberedFlag : 0) | (named ? namedFlag : 0));
+  line.put(static_cast<uint64_t>(head.role) << roleShift | (head.numbered ? numberedFlag : 0) |
+           (named ? namedFlag : 0));
   if (named)
     line.put(static_cast<uint32_t>(head.name));
   line.put(static_cast<uint32_t>(head.pattern));

@@ -26,7 +26,8 @@ uint64_t EncodedLine::hash() const {
   Hasher hash;
   hash.add(head.pattern, static_cast<uint64_t>(head.name) << 1 | (head.numbered ? 1 : 0));
   const auto word = [&](size_t i) {
-    return i < arguments.size() ? uint64_t{arguments[i].value} << 3 | arguments[i].kind << 1 | 1 : 0;
+    return i < arguments.size() ? uint64_t{arguments[i].value} << 3 | arguments[i].kind << 1 | 1
+                                : 0;
   };
   for (size_t i = 0; i < arguments.size(); i += 2)
     hash.add(word(i), word(i + 1));

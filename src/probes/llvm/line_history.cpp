@@ -220,9 +220,8 @@ TrackedLine LineHistory::identify(const Sighting& sighting, uint32_t place) {
     TrackedLine line = lines_[place];
     lines_[place].id = LineId::None;
     line.broken = false;
-    workspace_.origins.push_back(std::exchange(line.sighting, sighting) == sighting
-                                     ? place
-                                     : place | suspectBit);
+    workspace_.origins.push_back(
+        std::exchange(line.sighting, sighting) == sighting ? place : place | suspectBit);
     if (value != nullptr && std::exchange(line.type, value->getType()) != value->getType())
       workspace_.doubted.push_back(value);
     return line;
@@ -265,7 +264,8 @@ void LineHistory::checkLabelsOfSuccessors() {
       uint32_t& origin = workspace_.origins[place];
       if ((origin & suspectBit) != 0 || !checked.insert(block).second)
         continue;
-      if (const Sighting now = sightingOf(*block); std::exchange(lines_[place].sighting, now) != now)
+      if (const Sighting now = sightingOf(*block);
+          std::exchange(lines_[place].sighting, now) != now)
         origin |= suspectBit;
     }
 }

@@ -27,7 +27,8 @@ bool splice(std::vector<Item>& items, const std::vector<Item>& added, const std:
     return shrinks;
   }
 
-  // Kept runs are in their old order, so in these two orders none lands on one that has yet to move.
+  // Kept runs are in their old order, so in these two orders none lands on one that has yet to
+  // move.
   items.resize(std::max(size, items.size()));
   const auto place = [&](const Run& run) {
     const Range range = run.*rangeOf;

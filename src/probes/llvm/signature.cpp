@@ -115,8 +115,7 @@ void addVariable(Hasher& hash, const GlobalVariable& variable) {
 
 } // namespace
 
-uint64_t signatureOf(const Instruction& instruction,
-                                                   const AttachmentTable* table) {
+uint64_t signatureOf(const Instruction& instruction, const AttachmentTable* table) {
   Hasher hash;
   hash.add(firstWord(instruction), instruction.getType());
   const Use* operand = instruction.op_begin();

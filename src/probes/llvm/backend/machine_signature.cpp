@@ -75,7 +75,8 @@ void addTables(Hasher& hash, const MachineFunction& function) {
     const uint64_t contents = wordOf(operand, 2) + std::rotl(wordOf(operand, 3), 32);
     hash.add(wordOf(operand, 0), __builtin_unpredictable(operand.isReg()) ? 0 : contents);
   }
-  if ((kinds & (1 << MachineOperand::MO_MachineBasicBlock | 1 << MachineOperand::MO_FrameIndex)) != 0)
+  if ((kinds & (1 << MachineOperand::MO_MachineBasicBlock | 1 << MachineOperand::MO_FrameIndex)) !=
+      0)
     for (const MachineOperand& operand : instruction.operands())
       if (operand.isMBB() || operand.isFI())
         addBlockOrSlot(hash, operand, function);
@@ -88,7 +89,8 @@ void addTables(Hasher& hash, const MachineFunction& function) {
         .add(instruction.getDeactivationSymbol());
 }
 
-[[gnu::always_inline]] inline void addBlockPart(Hasher& hash, const MachineBasicBlock& block, MachinePart part) {
+[[gnu::always_inline]] inline void addBlockPart(Hasher& hash, const MachineBasicBlock& block,
+                                                MachinePart part) {
   switch (part) {
   case MachinePart::Label:
     addBlockAttributes(hash.add(block.getNumber(), block.getBasicBlock()), block);
@@ -187,20 +189,20 @@ void MachineSightings::take(const MachineFunction& function) {
   uint32_t instructions = 0;
   // A fixed object's number in a memory operand depends on how many there are.
   const Hasher start = Hasher().add(function.getFrameInfo().getNumFixedObjects());
-  const auto add = [&](const void* object, MachinePart part,
-                       auto fill) __attribute__((always_inline)) {
-    if (size == room) [[unlikely]] {
-      room = 2 * room + 1024;
-      signatures_.resize(room);
-      places_.resize(room);
-      signatures = signatures_.data();
-      places = places_.data();
-    }
-    Hasher hash = start;
-    fill(hash.add(part));
-    signatures[size] = hash.value();
-    places[size++] = {object, part};
-  };
+  const auto add = [&](const void* object, MachinePart part, auto fill)
+                       __attribute__((always_inline)) {
+                         if (size == room) [[unlikely]] {
+                           room = 2 * room + 1024;
+                           signatures_.resize(room);
+                           places_.resize(room);
+                           signatures = signatures_.data();
+                           places = places_.data();
+                         }
+                         Hasher hash = start;
+                         fill(hash.add(part));
+                         signatures[size] = hash.value();
+                         places[size++] = {object, part};
+                       };
   const auto addOf = [&](const MachineBasicBlock& block,
                          MachinePart part) __attribute__((always_inline)) {
     add(&block, part,
@@ -209,7 +211,8 @@ void MachineSightings::take(const MachineFunction& function) {
 
   add(&function, MachinePart::Title,
       [&](Hasher& hash) { addBytes(hash, function.getProperties()); });
-  add(&function, MachinePart::Frame, [&](Hasher& hash) { addFrame(hash, function.getFrameInfo()); });
+  add(&function, MachinePart::Frame,
+      [&](Hasher& hash) { addFrame(hash, function.getFrameInfo()); });
   add(&function, MachinePart::Tables, [&](Hasher& hash) { addTables(hash, function); });
   for (const MachineBasicBlock& block : function) {
     addOf(block, MachinePart::Label);
@@ -236,8 +239,9 @@ void MachineSightings::take(const MachineFunction& function) {
         __builtin_prefetch(static_cast<const char*>(places[size + ahead].object) + 64);
         __builtin_prefetch(static_cast<const char*>(places[size + ahead].object) + 128);
       }
-      add(&instruction, part,
-          [&](Hasher& hash) __attribute__((always_inline)) { addInstruction(hash, instruction, function); });
+      add(&instruction, part, [&](Hasher& hash) __attribute__((always_inline)) {
+        addInstruction(hash, instruction, function);
+      });
       ++instructions;
     }
     if (inBundle)
