@@ -52,9 +52,9 @@ def signal_session(leader: int, number: signal.Signals) -> set[int]:
     os.killpg(leader, number)
     while True:
         known = len(groups)
-        for name in filter(str.isdigit, os.listdir("/proc")):
+        for pid in map(int, filter(str.isdigit, os.listdir("/proc"))):
             with contextlib.suppress(ProcessLookupError):
-                if os.getsid(int(name)) == leader and (group := os.getpgid(int(name))) not in groups:
+                if os.getsid(pid) == leader and (group := os.getpgid(pid)) not in groups:
                     groups.add(group)
                     os.killpg(group, number)
         if len(groups) == known:

@@ -48,6 +48,9 @@ void reportFailure(const std::string& cause) {
   [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, warning.data(), warning.size());
 }
 
+/// It leaves literals as they are: a tenth larger than level 1, and faster to write and to read.
+constexpr int fastCompression = -1;
+
 format::ProcessWriter* startWriter() {
   std::error_code ignored; // The writer then fails too, and says why.
   std::filesystem::create_directories(settings().directory, ignored);
@@ -57,7 +60,7 @@ format::ProcessWriter* startWriter() {
                                            unixTimeNs() - sinceProcessStart(),
                                            {.crashSafe = true,
                                             .chunkSize = 256 << 10,
-                                            .compressionLevel = -1,
+                                            .compressionLevel = fastCompression,
                                             .onFailure = reportFailure,
                                             .observer = liveObserver});
   recordedPid = getpid();
