@@ -1,5 +1,7 @@
 #include "importers/compile.h"
 
+#include "support/error.h"
+
 #include <utility>
 
 namespace passtrace::importers {
@@ -113,6 +115,8 @@ void Compile::writeEvents(const EventList& events, Stream& stream, bool timed) {
     endDownTo(event.depth);
     switch (event.kind) {
     case Event::Step:
+      if (open.size() == maxStepDepth)
+        fail("the steps nest deeper than the limit of 10,000");
       advance(event.start);
       stream.beginStep({.pass = event.pass, .unit = event.unit, .flags = event.flags});
       open.push_back(&event);

@@ -84,6 +84,10 @@ void History::adoptInto(EventIndex step) {
 }
 
 void History::see(const Sight& sight) {
+  if (const std::string_view text = sight.text.text;
+      text.size() > format::maxUnitLines &&
+      std::cmp_greater(std::ranges::count(text, '\n'), format::maxUnitLines))
+    fail("a unit has more lines than the limit of 16,777,216");
   UnitState& unit = state(sight.unit);
   const EventIndex suspect = std::exchange(unit.suspect, noEvent);
   const bool wasKnown = std::exchange(unit.known, true);
@@ -125,8 +129,6 @@ void History::see(const Sight& sight) {
   unit.kept = keep;
   if (keep)
     writer_.store(unit.stored, sight.text);
-  if (unit.stored.lines.size() > format::maxUnitLines)
-    fail("a unit has more lines than the limit of 16,777,216");
 
   const Event change{.kind = Event::Change,
                      .unit = sight.unit,

@@ -4,6 +4,7 @@
 #include "support/error.h"
 
 #include <cstring>
+#include <filesystem>
 #include <utility>
 
 namespace passtrace::importers {
@@ -12,6 +13,16 @@ namespace {
 constexpr size_t headSize = size_t{16} << 10;
 constexpr size_t blockSize = size_t{256} << 10;
 constexpr size_t maxWholeSize = size_t{1} << 30;
+
+/// Counts no further than just past the limit.
+size_t unpackedSize(const std::string& path) {
+  const std::unique_ptr<ByteSource> bytes = openBytes(path);
+  std::string block(blockSize, '\0');
+  size_t size = 0;
+  for (size_t count = 1; count != 0 && size <= maxWholeSize; size += count)
+    count = bytes->read(block.data(), block.size());
+  return size;
+}
 
 } // namespace
 
@@ -30,7 +41,7 @@ bool Input::fill() {
     buffer_.resize(std::max(headSize, 2 * buffer_.size()));
   const size_t count = bytes_->read(&buffer_[end_], buffer_.size() - end_);
   end_ += count;
-  nextEscape_ = 0;
+  nextReturn_ = nextEscape_ = nextNoBreak_ = 0;
   ended_ = count == 0;
   return !ended_;
 }
@@ -41,28 +52,45 @@ std::string_view Input::head() {
   return unread();
 }
 
-bool Input::nextLine(std::string_view& line) {
-  size_t length = 0;
-  for (size_t searched = 0; (length = unread().find('\n', searched)) == std::string_view::npos;) {
-    searched = end_ - start_;
-    if (searched > maxLineSize)
-      fail("{}: line {} is longer than the limit of 200 MiB", name_, lineNumber_ + 1);
-    if (fill())
-      continue;
-    if (searched == 0)
-      return false;
-    lastLineCut_ = true;
-    length = searched;
-    break;
+size_t Input::distanceTo(char byte, size_t& place, size_t searched) const {
+  if (place <= start_ + searched)
+    place = start_ + std::min(unread().find(byte, searched), end_ - start_);
+  return place - start_;
+}
+
+/// A line ends in LF, CR, CR LF, or CR CR LF where a log was converted twice.
+bool Input::takeLine(std::string_view& line) {
+  if (std::exchange(afterReturn_, false)) {
+    while (unread().size() < 2 && fill()) {
+    }
+    start_ += unread().starts_with('\n') ? 1 : unread().starts_with("\r\n") ? 2 : 0;
   }
-  line = {&buffer_[start_], length};
-  if (nextEscape_ <= start_)
-    nextEscape_ = start_ + std::min(unread().find('\x1B'), end_ - start_);
-  if (nextEscape_ < start_ + length)
+  for (size_t searched = 0;; searched = line.size()) {
+    line = unread().substr(0, distanceTo('\r', nextReturn_, searched));
+    line = line.substr(0, line.find('\n', searched));
+    if (line.size() > maxLineSize)
+      fail("{}: line {} is longer than the limit of 200 MiB", name_, lineNumber_ + 1);
+    if (line.size() < unread().size()) {
+      afterReturn_ = unread()[line.size()] == '\r';
+      return true;
+    }
+    if (!fill()) {
+      line = unread();
+      lastLineCut_ |= !line.empty();
+      return !line.empty();
+    }
+  }
+}
+
+bool Input::nextLine(std::string_view& line, bool hasStrings) {
+  if (!takeLine(line))
+    return false;
+  const size_t length = line.size();
+  if (distanceTo('\x1B', nextEscape_) < length)
     line = removeEscapes(line, withoutEscapes_);
+  if (distanceTo(noBreakSpace[0], nextNoBreak_) < length)
+    line = replaceNoBreakSpaces(line, hasStrings, withPlainSpaces_);
   start_ = std::min(end_, start_ + length + 1);
-  while (line.ends_with('\r'))
-    line.remove_suffix(1);
   // IR may end in a space of its own. A banner never does, unless a terminal padded every line.
   padded_ |= line.ends_with(' ') && line.find("IR Dump") != std::string_view::npos;
   if (padded_)
@@ -75,24 +103,34 @@ bool Input::nextLine(std::string_view& line) {
 
 std::string Input::readText() {
   std::string text;
-  for (std::string_view line; nextLine(line); requireSmall(text.size()))
-    (text += line) += '\n';
+  for (std::string_view line; nextLine(line, true);) {
+    append(text, line);
+    append(text, "\n");
+  }
   return text;
 }
 
 std::string Input::readBytes() {
   std::string all;
   do {
-    all += unread();
+    append(all, unread());
     start_ = end_;
-    requireSmall(all.size());
   } while (fill());
   return all;
 }
 
-void Input::requireSmall(size_t size) const {
+void Input::append(std::string& whole, std::string_view more) {
+  constexpr size_t large = size_t{32} << 20;
+  size_t size = whole.size() + more.size();
+  // A large file is measured first, so that refusing it takes no memory.
+  if (std::error_code ignored; whole.size() <= large && size > large && path_ != "-" &&
+                               std::filesystem::is_regular_file(path_, ignored))
+    size = unpackedSize(path_);
   if (size > maxWholeSize)
     fail("{} is larger than the limit of 1 GiB for its format", name_);
+  if (size > whole.capacity())
+    whole.reserve(size + 1);
+  whole += more;
 }
 
 } // namespace passtrace::importers

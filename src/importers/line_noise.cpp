@@ -92,6 +92,22 @@ std::string_view removeEscapes(std::string_view line, std::string& storage) {
   return storage += line;
 }
 
+std::string_view replaceNoBreakSpaces(std::string_view line, bool onlyInIndent,
+                                      std::string& storage) {
+  storage.clear();
+  while (!line.empty()) {
+    if (takePrefix(line, noBreakSpace) || takePrefix(line, " ")) {
+      storage += ' ';
+    } else if (onlyInIndent) {
+      break;
+    } else {
+      storage += line[0];
+      line.remove_prefix(1);
+    }
+  }
+  return storage += line;
+}
+
 std::string_view removePrefix(std::string_view line) {
   // `gh run view --log` puts the job and the step before the time stamp.
   if (const size_t job = line.substr(0, 200).find('\t'); job != notFound && job != 0)

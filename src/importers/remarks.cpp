@@ -117,7 +117,8 @@ private:
 bool holdsRemarks(std::string_view name, std::string_view head) {
   // A compile with nothing to remark on leaves an empty file.
   return head.starts_with(bitstreamMagic) || (head.empty() && name.ends_with(".opt.yaml")) ||
-         (trim(head).starts_with("--- !") && contains(head, "\nPass:"));
+         (trim(head).starts_with("--- !") &&
+          (contains(head, "\nPass:") || contains(head, "\rPass:")));
 }
 
 const Registration registration({"LLVM optimisation records, as YAML or bitstream", holdsRemarks,

@@ -161,8 +161,6 @@ public:
     };
     for (const TraceSpan& span : spans) {
       endDownTo(span.depth);
-      if (open.size() >= format::maxStepDepth)
-        fail("the time trace nests deeper than the limit of 10,000");
       Context context = open.empty() ? Context{} : open.back().second;
       context.inLlvm |= span.name == "Optimizer" || span.name == "CodeGenPasses" ||
                         span.detail == "[module]" || isContainer(span.name);
