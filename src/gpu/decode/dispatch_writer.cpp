@@ -99,6 +99,8 @@ void DispatchWriter::addWave(const WaveInfo& info, const DecodedWave& wave) {
             wave.losses.strayRecords);
   addCaveat("cut_payloads", "a marker lacks part of its payload, and is left out",
             wave.losses.cutPayloads);
+  addCaveat("doubtful_markers", "a marker near a loss may be a stray word, and is left out",
+            wave.losses.doubtful);
   addCaveat("unknown_ids", "a marker has an id that is in no table", wave.losses.unknownIds);
 
   std::vector<uint32_t> accessIds;

@@ -142,6 +142,13 @@ bool Framing::isUnknownMarker(size_t position) const {
   return codebook_.longestPayload() == 0 || leadsOn(position);
 }
 
+bool Framing::precedesStray(size_t position) const {
+  if (++position == words_.size())
+    return false;
+  const Marker next = codebook_.split(words_[position]);
+  return !isPlainExit(next) && codebook_.meaningOf(next) == nullptr && !isUnknownMarker(position);
+}
+
 bool Framing::isFooting(size_t position) const {
   if (isFamiliarBlock(position))
     return true;

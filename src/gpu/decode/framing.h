@@ -26,6 +26,8 @@ public:
   bool isWhole(size_t position, const Meaning& meaning) const;
   /// Whether an unknown word is a marker, rather than the rest of a payload whose header is lost.
   bool isUnknownMarker(size_t position) const;
+  /// Whether the next word is the first sign of a loss.
+  bool precedesStray(size_t position) const;
   /// Whether decoding can start again here after a loss.
   bool isFooting(size_t position) const;
 

@@ -1,10 +1,15 @@
 #include "gpu/decode/wave_decoder.h"
 
-#include "gpu/decode/framing.h"
-
 #include <bit>
 
 namespace passtrace::gpu {
+namespace {
+
+/// The shortest address block has this many.
+constexpr size_t burstGaps = 4;
+constexpr unsigned payloadsUntilTrusted = 8;
+
+} // namespace
 
 void AccessTotals::add(const AccessTotals& later) {
   count += later.count;
@@ -35,23 +40,38 @@ void WaveDecoder::add(std::span<const TraceRecord> records) {
   wave_.records += records.size();
   const size_t lookahead =
       options_.mayLoseRecords ? Framing::lookahead(codebook_) : codebook_.longestPayload();
-  if (size > lookahead + lookahead / 4)
-    decodeUpTo(size - lookahead);
+  if (size <= lookahead + lookahead / 4)
+    return;
+  decodeUpTo(size - lookahead);
+  const size_t done = next_ - std::min(next_, Framing::lookbehind);
+  words_.erase(words_.begin(), words_.begin() + done);
+  times_.erase(times_.begin(), times_.begin() + done);
+  next_ -= done;
 }
 
 DecodedWave WaveDecoder::finish() && {
+  const bool isShort = next_ == 0;
   decodeUpTo(words_.size());
+  if (isShort && hasLosses_ && options_.mayLoseRecords) {
+    // All of it is still here, so what came before the first sign of a loss can be doubted too.
+    for (size_t position = 0; position < times_.size(); ++position)
+      measureBurst(position);
+    wave_ = {.codebook = &codebook_, .records = wave_.records};
+    next_ = lastExec_ = 0;
+    isLost_ = isAtBarrier_ = false;
+    probation_ = payloadsUntilTrusted;
+    decodeUpTo(words_.size());
+  }
   return std::move(wave_);
 }
 
 void WaveDecoder::decodeUpTo(size_t limit) {
   size_t position = next_;
   while (position < limit) {
-    const Framing framing(codebook_, words_, times_, lastExec_,
-                          wave_.losses.strayRecords + wave_.losses.cutPayloads != 0);
+    const Framing framing(codebook_, words_, times_, lastExec_, hasLosses_);
     if (isLost_ && !framing.isFooting(position)) {
+      measureBurst(position++);
       ++wave_.losses.strayRecords;
-      ++position;
       continue;
     }
     const Marker marker = codebook_.split(words_[position]);
@@ -64,16 +84,50 @@ void WaveDecoder::decodeUpTo(size_t limit) {
     isLost_ = isCut || (isUnknown && options_.mayLoseRecords && !framing.isUnknownMarker(position));
     if (isLost_) {
       ++(isCut ? wave_.losses.cutPayloads : wave_.losses.strayRecords);
-      ++position;
+      measureBurst(position++);
+      hasLosses_ = true;
+      probation_ = payloadsUntilTrusted;
       continue;
     }
-    wave_.losses.unknownIds += isUnknown ? 1 : 0;
-    takeMarker(marker, meaning, position);
+    if (options_.mayLoseRecords && isDoubtful(framing, meaning, position)) {
+      ++wave_.losses.doubtful;
+      wave_.losses.strayRecords += payloadWords;
+    } else {
+      probation_ -= probation_ != 0 && payloadWords != 0 ? 1 : 0;
+      wave_.losses.unknownIds += isUnknown ? 1 : 0;
+      takeMarker(marker, meaning, position);
+    }
     position += 1 + payloadWords;
   }
-  next_ = std::min(position, Framing::lookbehind);
-  words_.erase(words_.begin(), words_.begin() + (position - next_));
-  times_.erase(times_.begin(), times_.begin() + (position - next_));
+  next_ = position;
+}
+
+void WaveDecoder::measureBurst(size_t position) {
+  if (position + burstGaps < times_.size())
+    burst_ = std::min(burst_, times_[position + burstGaps] - times_[position]);
+}
+
+/// A wave sends a payload in one burst, and does some work between markers. So a word that follows
+/// or precedes another closely may be an address, and a payload with a pause may be two.
+bool WaveDecoder::isDoubtful(const Framing& framing, const Meaning* meaning, size_t position) {
+  if (codebook_.longestPayload() < burstGaps)
+    return false;
+  const auto followsPause = [&](size_t at) {
+    return at == 0 || at == times_.size() || times_[at] - times_[at - 1] > burst_;
+  };
+  if (meaning == nullptr || meaning->payloadWords == 0) {
+    if (probation_ == 0 && !framing.precedesStray(position))
+      return false;
+    measureBurst(position);
+    return !followsPause(position + 1) || (probation_ != 0 && !followsPause(position));
+  }
+  if (probation_ == 0)
+    return false;
+  measureBurst(position);
+  for (size_t word = 1; word <= meaning->payloadWords; ++word)
+    if (followsPause(position + word))
+      return true;
+  return !followsPause(position) || !followsPause(position + 1 + meaning->payloadWords);
 }
 
 void WaveDecoder::takeMarker(const Marker& marker, const Meaning* meaning, size_t position) {

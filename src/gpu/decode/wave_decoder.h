@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/decode/codebook.h"
+#include "gpu/decode/framing.h"
 #include "gpu/decode/record.h"
 
 #include <span>
@@ -41,6 +41,8 @@ struct Losses {
   /// Words that belong to no marker that could be read.
   uint64_t strayRecords = 0;
   uint64_t cutPayloads = 0;
+  /// Markers near a loss that read well, but whose times say that they may be false.
+  uint64_t doubtful = 0;
   uint64_t unknownIds = 0;
 };
 
@@ -74,6 +76,8 @@ public:
 private:
   /// Decodes the markers that start before `limit`.
   void decodeUpTo(size_t limit);
+  bool isDoubtful(const Framing& framing, const Meaning* meaning, size_t position);
+  void measureBurst(size_t position);
   void takeMarker(const Marker& marker, const Meaning* meaning, size_t position);
   void takeAddresses(const Meaning& meaning, std::span<const uint32_t> payload);
 
@@ -86,6 +90,11 @@ private:
   size_t next_ = 0;
   uint64_t latestTime_ = 0;
   uint64_t lastExec_ = 0;
+  /// The least time that a few records in a row took. A longer gap between two is a pause.
+  uint64_t burst_ = UINT64_MAX;
+  /// How many more whole payloads it takes to trust the wave again after a loss.
+  unsigned probation_ = 0;
+  bool hasLosses_ = false;
   bool isLost_ = false;
   bool isAtBarrier_ = false;
 };

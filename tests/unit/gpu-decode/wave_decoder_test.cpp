@@ -105,15 +105,31 @@ TEST_P(Decoding, FindsItsFootingAfterEachLoss) {
   const Score result = score(trace_, wave);
   EXPECT_GE(result.right, 3000 - lost * 11 / 10);
   EXPECT_EQ(result.wrongBlocks, 0);
-  EXPECT_LE(result.wrongMarkers, lost / 20);
+  EXPECT_EQ(result.wrongMarkers, 0);
   EXPECT_GE(wave.losses.cutPayloads, lost * 8 / 10);
 }
 
 // Hardly any of the 1,200 full blocks is whole then, and they must not pass for whole.
 TEST_P(Decoding, KeepsShortMarkersWhenOneRecordInNineIsLost) {
-  const Score result = score(trace_, decode(lose(trace_.records, random_, 9)));
+  const DecodedWave wave = decode(lose(trace_.records, random_, 9));
+  const Score result = score(trace_, wave);
   EXPECT_GE(result.right, 900);
-  EXPECT_LE(result.wrongBlocks, 50);
+  EXPECT_LE(result.wrongBlocks + result.wrongMarkers, 1);
+  EXPECT_GE(wave.losses.doubtful, 100);
+}
+
+// A short wave may end soon after the first loss that shows.
+TEST_P(Decoding, DoubtsAllOfAShortWaveThatHasLosses) {
+  size_t right = 0;
+  size_t wrong = 0;
+  for (int i = 0; i < 300; ++i) {
+    const Trace trace = makeTrace(random_, 10, GetParam());
+    const Score result = score(trace, decode(lose(trace.records, random_, 9)));
+    right += result.right;
+    wrong += result.wrongBlocks + result.wrongMarkers;
+  }
+  EXPECT_GE(right, 1000);
+  EXPECT_LE(wrong, right / 50);
 }
 
 INSTANTIATE_TEST_SUITE_P(WithAndWithoutDivergence, Decoding, testing::Bool());
