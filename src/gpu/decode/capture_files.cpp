@@ -26,6 +26,8 @@ Value readJson(simdjson::dom::parser& parser, const fs::path& path) {
   if (text.starts_with("\xef\xbb\xbf"))
     text.erase(0, 3);
   const Value root = parser.parse(text);
+  if (root.error() == simdjson::DEPTH_ERROR)
+    fail("{} nests deeper than the limit of 1,024", path.string());
   if (root.error() != simdjson::SUCCESS)
     fail("{} is cut short or is not JSON: {}", path.string(),
          simdjson::error_message(root.error()));

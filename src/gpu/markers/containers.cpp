@@ -13,6 +13,8 @@
 namespace passtrace::gpu {
 namespace {
 
+using Members = std::vector<Member>;
+
 constexpr std::string_view bundleMagic = "__CLANG_OFFLOAD_BUNDLE__";
 constexpr std::string_view compressedMagic = "CCOB";
 constexpr std::string_view offloadBinaryMagic = "\x10\xff\x10\xad";
@@ -59,18 +61,17 @@ uint64_t readBundle(std::string_view bytes, Members& members) {
       continue;
     if (offset < end)
       fail("it is damaged: two members of an offload bundle overlap");
-    members.stored.push_back(slice(bytes, offset, size));
+    members.push_back({slice(bytes, offset, size)});
     end = offset + size;
   }
   return std::max(end, cursor.offset());
 }
 
 uint64_t readCompressedBundle(std::string_view bytes, Members& members) {
-  enum Method : uint16_t { Zlib, Zstd };
   Cursor cursor(bytes, compressedMagic.size());
   const auto version = cursor.read<uint16_t>();
   const auto method = cursor.read<uint16_t>();
-  if (version < 1 || version > 3 || method > Zstd)
+  if (version < 1 || version > 3 || method > Member::Zstd)
     fail("it holds a compressed bundle of version {} and method {}; versions 1 to 3 with zlib or "
          "zstd can be read",
          version, method);
@@ -83,16 +84,8 @@ uint64_t readCompressedBundle(std::string_view bytes, Members& members) {
   if (plainSize > maxDecompressedBytes)
     fail("it holds a bundle of {} bytes; the limit is 4 GiB", plainSize);
 
-  const std::string_view packed = cursor.take(length - cursor.offset());
-  std::string& plain = members.decompressed.emplace_back(plainSize, '\0');
-  uLongf written = plainSize;
-  if (method == Zstd)
-    written = ZSTD_decompress(plain.data(), plain.size(), packed.data(), packed.size());
-  else if (uncompress(reinterpret_cast<Bytef*>(plain.data()), &written,
-                      reinterpret_cast<const Bytef*>(packed.data()), packed.size()) != Z_OK)
-    written = 0;
-  if (written != plainSize)
-    fail("it is damaged: a compressed bundle does not decompress");
+  members.push_back(
+      {cursor.take(length - cursor.offset()), static_cast<Member::Packing>(method), plainSize});
   return length;
 }
 
@@ -105,7 +98,7 @@ uint64_t readOffloadBinary(std::string_view bytes, Members& members) {
   Cursor entry(binary, header.read<uint64_t>());
   entry.take(entryBytesBeforeImage);
   const auto offset = entry.read<uint64_t>();
-  members.stored.push_back(slice(binary, offset, entry.read<uint64_t>()));
+  members.push_back({slice(binary, offset, entry.read<uint64_t>())});
   return binary.size();
 }
 
@@ -117,7 +110,7 @@ Members readArchive(std::string_view bytes) {
         parseUnsigned(trim({header.ar_size, sizeof header.ar_size}));
     if (!size)
       fail("it is damaged: a member of the archive has no size");
-    members.stored.push_back(cursor.take(*size));
+    members.push_back({cursor.take(*size)});
     if (*size % 2 && cursor.offset() < bytes.size())
       cursor.take(1);
   }
@@ -165,7 +158,7 @@ bool isContainer(std::string_view bytes) {
          bytes.starts_with(offloadBinaryMagic) || bytes.starts_with(ARMAG);
 }
 
-Members containerMembers(std::string_view bytes) {
+std::vector<Member> containerMembers(std::string_view bytes) {
   if (bytes.starts_with(ARMAG))
     return readArchive(bytes);
   // A linker joins the containers of its inputs, with zeros between them.
@@ -182,6 +175,22 @@ Members containerMembers(std::string_view bytes) {
     bytes.remove_prefix(std::min(bytes.find_first_not_of('\0'), bytes.size()));
   }
   return members;
+}
+
+std::string unpack(const Member& member) {
+  const auto& [packed, packing, plainSize] = member;
+  // No data shrinks further, so a damaged size is refused before memory is taken for it.
+  const uint64_t bestRatio = packing == Member::Zstd ? 32768 : 1032;
+  std::string plain(plainSize / bestRatio <= packed.size() ? plainSize : 0, '\0');
+  uLongf written = plain.size();
+  if (packing == Member::Zstd)
+    written = ZSTD_decompress(plain.data(), plain.size(), packed.data(), packed.size());
+  else if (uncompress(reinterpret_cast<Bytef*>(plain.data()), &written,
+                      reinterpret_cast<const Bytef*>(packed.data()), packed.size()) != Z_OK)
+    written = 0;
+  if (written != plainSize)
+    fail("it is damaged: a compressed bundle does not decompress");
+  return plain;
 }
 
 } // namespace passtrace::gpu

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,13 +16,17 @@ struct ElfSection {
 bool isElf(std::string_view bytes);
 std::vector<ElfSection> elfSections(std::string_view bytes);
 
-/// The files in an archive, or in a run of clang's offload bundles or LLVM's offload binaries.
-struct Members {
-  std::vector<std::string_view> stored;
-  std::vector<std::string> decompressed;
+/// A file in an archive, or in a run of clang's offload bundles or LLVM's offload binaries.
+struct Member {
+  enum Packing : uint8_t { Zlib, Zstd, Stored };
+  std::string_view bytes;
+  Packing packing = Stored;
+  /// For a packed one.
+  uint64_t plainSize = 0;
 };
 
 bool isContainer(std::string_view bytes);
-Members containerMembers(std::string_view bytes);
+std::vector<Member> containerMembers(std::string_view bytes);
+std::string unpack(const Member& member);
 
 } // namespace passtrace::gpu

@@ -189,9 +189,16 @@ public:
   }
 
 private:
+  void addProblem(std::string problem) {
+    constexpr size_t mostProblems = 20;
+    if (table_.problems.size() <= mostProblems)
+      table_.problems.push_back(table_.problems.size() < mostProblems
+                                    ? std::move(problem)
+                                    : "the table has further problems");
+  }
+
   void complain(std::string_view line) {
-    table_.problems.push_back(
-        fmt::format("cannot read the table's line \"{}\"", printable(line.substr(0, 100))));
+    addProblem(fmt::format("cannot read the table's line \"{}\"", printable(line.substr(0, 100))));
   }
 
   bool readLine(std::string_view line) {
@@ -227,8 +234,8 @@ private:
     }
     const MarkerEntry& first = table_.entries[indexOfId_[entry.id]];
     if (first.name != entry.name || first.location != entry.location)
-      table_.problems.push_back(fmt::format("id {} stands for two sites: {} and {}", entry.id,
-                                            printable(first.name), printable(entry.name)));
+      addProblem(fmt::format("id {} stands for two sites: {} and {}", entry.id,
+                             printable(first.name), printable(entry.name)));
     return true;
   }
 

@@ -101,22 +101,36 @@ public:
 
 private:
   void searchElf(std::string_view bytes, unsigned depth) {
+    uint64_t searched = 0;
     for (const auto& [name, content] : elfSections(bytes)) {
+      if (name != tableSection && name != ".hip_fatbin" && name != ".llvm.offloading" &&
+          !name.starts_with("__CLANG_OFFLOAD_BUNDLE__"))
+        continue;
+      // Sections that share their bytes would multiply the work at each level.
+      searched += content.size();
+      if (searched > bytes.size())
+        fail("it is damaged: its sections overlap");
       if (name == tableSection)
         tables.push_back(parseTable(content));
-      else if (name == ".hip_fatbin" || name == ".llvm.offloading" ||
-               name.starts_with("__CLANG_OFFLOAD_BUNDLE__"))
+      else
         searchBinary(content, depth + 1);
     }
   }
 
   void searchContainer(std::string_view bytes, unsigned depth) {
-    const Members members = containerMembers(bytes);
-    for (const std::string_view member : members.stored)
-      searchBinary(member, depth + 1);
-    for (const std::string& member : members.decompressed)
-      searchBinary(member, depth + 1);
+    for (const Member& member : containerMembers(bytes)) {
+      if (member.packing == Member::Stored) {
+        searchBinary(member.bytes, depth + 1);
+        continue;
+      }
+      if (std::exchange(isUnpacking_, true))
+        fail("it holds a compressed bundle inside another, which no compiler writes");
+      searchBinary(unpack(member), depth + 1);
+      isUnpacking_ = false;
+    }
   }
+
+  bool isUnpacking_ = false;
 };
 
 } // namespace

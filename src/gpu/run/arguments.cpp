@@ -10,8 +10,6 @@
 namespace passtrace::gpu {
 namespace {
 
-constexpr size_t mostDimensions = 32;
-
 struct ElementType {
   std::string_view name;
   /// 'i', 'u', 'f', or 'b' for bfloat.

@@ -37,6 +37,8 @@ ArrayLayout parseLayout(std::string_view header, std::string_view type) {
     const std::optional<uint64_t> length = parseUnsigned(trim(item));
     if (!length)
       fail("its shape cannot be read");
+    if (layout.shape.size() == mostDimensions)
+      fail("it has more dimensions than the limit of {}", mostDimensions);
     layout.shape.push_back(*length);
   }
   return layout;

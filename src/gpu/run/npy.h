@@ -8,6 +8,8 @@
 
 namespace passtrace::gpu {
 
+constexpr size_t mostDimensions = 32;
+
 /// What NumPy needs to know about an array's bytes.
 struct ArrayLayout {
   /// 'f', 'i', 'u', 'b' or 'c'.

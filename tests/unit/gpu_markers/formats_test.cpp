@@ -107,7 +107,9 @@ TEST(Containers, RefuseABundleCutAnywhere) {
   const std::string bundle =
       "__CLANG_OFFLOAD_BUNDLE__" + word(1) + word(59) + word(4) + word(3) + "hip" + "code";
   const std::string linked = bundle + "\0\0"s + bundle;
-  EXPECT_EQ(containerMembers(linked).stored, (std::vector<std::string_view>{"code", "code"}));
+  const std::vector<Member> members = containerMembers(linked);
+  EXPECT_EQ(members.size(), 2);
+  EXPECT_EQ(std::ranges::count(members, "code", &Member::bytes), 2);
   for (size_t size = 1; size < bundle.size(); ++size)
     EXPECT_THROW(containerMembers(bundle.substr(0, size)), Error) << size;
 }
