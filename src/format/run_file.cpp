@@ -20,7 +20,9 @@ RunFile readRunFile(const std::filesystem::path& path) {
     close(file);
   }
   const std::string content = readFile(path);
-  const std::vector<std::string_view> lines = split(content, '\n');
+  // A last line with no end was cut, and `exit 139` must not read as `exit 1`.
+  const std::vector<std::string_view> lines =
+      split(std::string_view(content).substr(0, content.rfind('\n')), '\n');
   run.failure = trim(lines.front());
   for (const std::string_view line : std::span(lines).subspan(1)) {
     const std::string_view word = line.substr(0, line.find(' '));
