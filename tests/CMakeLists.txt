@@ -22,6 +22,7 @@ endfunction()
 
 # unit/ holds GoogleTest programs; tools/ holds the plugins and programs that lit tests run.
 passtrace_add_parts(unit tools)
+add_subdirectory(fuzz)
 
 set(llvm_bindirs)
 foreach(major IN LISTS PASSTRACE_LLVM_MAJORS)
