@@ -1,6 +1,7 @@
 #include "blame/blame.h"
 
 #include "support/error.h"
+#include "support/parallel.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -15,15 +16,23 @@ std::string_view withoutBlankLines(std::string_view text) {
   return text.substr(start, text.find_last_not_of('\n') + 1 - start);
 }
 
+/// What the search of one lineage found. Its instructions are numbered from 1.
+struct Findings {
+  std::vector<std::pair<Moment, BlameEvent>> events;
+  uint64_t instructions = 0;
+  bool sawIr = false;
+  bool sawLocations = false;
+};
+
 class Search {
 public:
-  Search(IrStore& store, const LineChoice& choice, LineTrace& trace)
-      : store_(store), printer_(store), sources_(printer_), choice_(choice), trace_(trace) {}
+  Search(IrStore& store, const LineChoice& choice)
+      : store_(store), printer_(store), sources_(printer_), choice_(choice) {}
 
-  void add(const Lineage& lineage) {
+  Findings run(const Lineage& lineage) && {
     const Process& process = store_.process();
     const History history = traceHistory(store_, printer_, lineage, process.lastMoment());
-    trace_.sawIr = trace_.sawIr || !history.lives.empty();
+    found_.sawIr = !history.lives.empty();
     const std::vector<bool> chosen = chooseLives(history);
 
     std::vector<const Happening*> happenings;
@@ -38,22 +47,18 @@ public:
     for (size_t i = 0; i < text.size(); ++i) {
       const Happening& happening = *happenings[i];
       const auto& [moment, author] = history.authors[happening.author];
-      const auto [number, isNew] = numbers.emplace(happening.life, trace_.instructions + 1);
-      trace_.instructions += isNew ? 1 : 0;
+      const uint64_t number = numbers.emplace(happening.life, numbers.size() + 1).first->second;
       const UnitId unit = happening.place.unit;
-      found_.push_back(
-          {moment,
-           {author, happening.event, std::string(trim(text[i].text)),
-            describe(sources_.placesOf(text[i], places[i].moment)), history.lives[happening.life],
-            number->second, process.nameAt(unit, moment), process.unit(unit).level,
-            std::string(process.fileOf(unit))}});
+      found_.events.push_back({moment,
+                               {author, happening.event, std::string(trim(text[i].text)),
+                                describe(sources_.placesOf(text[i], places[i].moment)),
+                                history.lives[happening.life], number, process.nameAt(unit, moment),
+                                process.unit(unit).level, std::string(process.fileOf(unit))}});
     }
-  }
-
-  void finish() {
-    std::ranges::stable_sort(found_, {}, &std::pair<Moment, BlameEvent>::first);
-    for (auto& [moment, event] : found_)
-      trace_.events.push_back(std::move(event));
+    found_.instructions = numbers.size();
+    for (const UnitId unit : lineage)
+      store_.forget(unit);
+    return std::move(found_);
   }
 
 private:
@@ -73,17 +78,23 @@ private:
         lives.push_back(life);
       }
     std::vector<bool> chosen(history.lives.size());
-    const IrText text = printPlaces(printer_, places);
-    for (size_t i = 0; i < text.size(); ++i)
-      if (!chosen[lives[i]] && matches(text[i], places[i].moment))
-        chosen[lives[i]] = true;
+    // In batches, as the text of all that ever happened to a function is large.
+    constexpr size_t batchSize = 8192;
+    for (size_t first = 0; first < places.size(); first += batchSize) {
+      const auto batch =
+          std::span(places).subspan(first, std::min(batchSize, places.size() - first));
+      const IrText text = printPlaces(printer_, batch);
+      for (size_t i = 0; i < text.size(); ++i)
+        if (!chosen[lives[first + i]] && matches(text[i], batch[i].moment))
+          chosen[lives[first + i]] = true;
+    }
     return chosen;
   }
 
   bool matches(const IrLine& line, Moment moment) {
     if (choice_.source) {
       const SourcePlaces places = sources_.placesOf(line, moment);
-      trace_.sawLocations = trace_.sawLocations || !places.empty();
+      found_.sawLocations = found_.sawLocations || !places.empty();
       if (!choice_.source->isAmong(places))
         return false;
     }
@@ -94,8 +105,7 @@ private:
   IrPrinter printer_;
   SourceReader sources_;
   const LineChoice& choice_;
-  LineTrace& trace_;
-  std::vector<std::pair<Moment, BlameEvent>> found_;
+  Findings found_;
 };
 
 } // namespace
@@ -147,11 +157,28 @@ std::vector<BlamedLine> blameLines(IrStore& store, UnitId unit, Moment moment) {
 void traceLines(IrStore& store, std::span<const UnitId> units, const LineChoice& choice,
                 LineTrace& trace) {
   const std::unordered_set<UnitId> wanted(units.begin(), units.end());
-  Search search(store, choice, trace);
-  for (const Lineage& lineage : lineagesOf(store.process()))
-    if (std::ranges::any_of(lineage, [&](UnitId unit) { return wanted.contains(unit); }))
-      search.add(lineage);
-  search.finish();
+  std::vector<Lineage> lineages = lineagesOf(store.process());
+  std::erase_if(lineages, [&](const Lineage& lineage) {
+    return std::ranges::none_of(lineage, [&](UnitId unit) { return wanted.contains(unit); });
+  });
+  // No unit is in two lineages, so the threads can share the store.
+  std::vector<Findings> findings(lineages.size());
+  parallelFor(lineages.size(),
+              [&](size_t i) { findings[i] = Search(store, choice).run(lineages[i]); });
+
+  std::vector<std::pair<Moment, BlameEvent>> events;
+  for (Findings& found : findings) {
+    for (auto& [moment, event] : found.events) {
+      event.instruction += trace.instructions;
+      events.emplace_back(moment, std::move(event));
+    }
+    trace.instructions += found.instructions;
+    trace.sawIr = trace.sawIr || found.sawIr;
+    trace.sawLocations = trace.sawLocations || found.sawLocations;
+  }
+  std::ranges::stable_sort(events, {}, &std::pair<Moment, BlameEvent>::first);
+  for (auto& [moment, event] : events)
+    trace.events.push_back(std::move(event));
 }
 
 } // namespace passtrace

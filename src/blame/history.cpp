@@ -29,7 +29,11 @@ struct Version {
 /// What is worked out once for each stored line of a unit, by serial.
 struct Known {
   std::vector<uint64_t> contents;
-  std::unordered_map<uint32_t, LineTraits> traits;
+  /// Indexes into `traits`, or `noLine`.
+  std::vector<uint32_t> traitsIndexes;
+  std::vector<LineTraits> traits;
+
+  const LineTraits& traitsOf(uint32_t serial) const { return traits[traitsIndexes[serial]]; }
 };
 
 uint64_t hashContent(const UnitLines& lines, size_t index) {
@@ -65,7 +69,7 @@ public:
     matchTextually(succeeds ? replaced : known_, oldLeft, next, left, matches);
     for (const uint32_t index : textual)
       if (next.lines[index].id == LineId::None && next.placings[index] == Placing::Apart)
-        next.placings[index] = known_.traits.at(next.lines[index].serial).placing;
+        next.placings[index] = known_.traitsOf(next.lines[index].serial).placing;
 
     noteEvents(next, matches);
     for (const uint32_t index : textual)
@@ -115,8 +119,8 @@ private:
   Version read(UnitId unit, Moment moment) {
     const UnitLines& lines = store_.linesAt(unit, moment);
     Version version{unit, moment};
-    version.lines.reserve(lines.size());
-    version.placings.reserve(lines.size());
+    version.lines.resize(lines.size());
+    version.placings.resize(lines.size());
     const size_t firstNew = known_.contents.size();
     for (size_t i = 0; i < lines.size(); ++i) {
       const format::LineHead& head = lines.head(i);
@@ -125,9 +129,10 @@ private:
         known_.contents.resize(std::max<size_t>(known_.contents.size(), serial + 1));
         known_.contents[serial] = hashContent(lines, i);
       }
-      version.lines.push_back({serial, head.id, 0, head.pattern != FragmentId::None});
-      version.placings.push_back(placingOf(head.role));
+      version.lines[i] = {serial, head.id, 0, head.pattern != FragmentId::None};
+      version.placings[i] = placingOf(head.role);
     }
+    known_.traitsIndexes.resize(known_.contents.size(), noLine);
     return version;
   }
 
@@ -135,14 +140,16 @@ private:
     // A stored line with identity prints with other numbers from version to version.
     std::erase_if(indexes, [&](uint32_t index) {
       const Version::Line& line = version.lines[index];
-      return line.id == LineId::None && known_.traits.contains(line.serial);
+      return line.id == LineId::None && known_.traitsIndexes[line.serial] != noLine;
     });
     if (indexes.empty())
       return;
     const IrText text = printer_.printSome(version.unit, version.moment, indexes);
-    for (size_t i = 0; i < indexes.size(); ++i)
-      known_.traits[version.lines[indexes[i]].serial] =
-          traitsOf(text[i].text, store_.process().unit(version.unit).level);
+    const Level level = store_.process().unit(version.unit).level;
+    for (size_t i = 0; i < indexes.size(); ++i) {
+      known_.traitsIndexes[version.lines[indexes[i]].serial] = known_.traits.size();
+      known_.traits.push_back(traitsOf(text[i].text, level));
+    }
   }
 
   void matchByIdentity(const Version& next, std::vector<LineMatch>& matches) const {
@@ -202,7 +209,7 @@ private:
       std::vector<const LineTraits*> traits;
       traits.reserve(selected.size());
       for (const uint32_t index : selected)
-        traits.push_back(&known.traits.at(version.lines[index].serial));
+        traits.push_back(&known.traitsOf(version.lines[index].serial));
       return traits;
     };
     const std::vector<LineMatch> found =

@@ -11,8 +11,26 @@ namespace {
 
 constexpr size_t none = std::string_view::npos;
 
+/// `find_first_of` makes a call for each byte.
+using ByteSet = std::array<bool, 256>;
+
+constexpr ByteSet setOf(std::string_view bytes) {
+  ByteSet set{};
+  for (const unsigned char byte : bytes)
+    set[byte] = true;
+  return set;
+}
+
+/// The size of the text if there is none.
+size_t findFirst(std::string_view text, const ByteSet& set, size_t from = 0) {
+  while (from < text.size() && !set[static_cast<unsigned char>(text[from])])
+    ++from;
+  return std::min(from, text.size());
+}
+
 std::string_view firstWord(std::string_view text) {
-  return text.substr(0, text.find_first_of(" (,:", 1));
+  static constexpr auto ends = setOf(" (,:");
+  return text.substr(0, findFirst(text, ends, 1));
 }
 
 std::string_view opcodeOf(std::string_view text) {
@@ -25,9 +43,10 @@ std::string_view opcodeOf(std::string_view text) {
   const size_t equals = text.find(" = ");
   if (equals != none && std::ranges::any_of(results, [&](auto at) { return text.starts_with(at); }))
     text.remove_prefix(equals + 3);
-  while (std::ranges::count(flags, firstWord(text)) != 0)
-    text = trim(text.substr(firstWord(text).size()));
-  return firstWord(text);
+  std::string_view word = firstWord(text);
+  for (; std::ranges::count(flags, word) != 0; word = firstWord(text))
+    text = trim(text.substr(word.size()));
+  return word;
 }
 
 Placing placingOf(std::string_view text) {
@@ -69,13 +88,18 @@ size_t annotationLength(std::string_view text) {
   return digits == 0 ? 0 : text.size() - rest.size() + digits;
 }
 
+ShapeOptions optionsAt(Level level) {
+  return {.metadataNumbers = true, .allLocalNames = level == Level::Mlir};
+}
+
 } // namespace
 
 std::string_view withoutLocation(std::string_view text) {
+  static constexpr auto marks = setOf("\"\\();/");
   size_t depth = 0;
   size_t location = none;
   bool quoted = false;
-  for (size_t i = 0; i < text.size(); ++i) {
+  for (size_t i = 0; (i = findFirst(text, marks, i)) < text.size(); ++i) {
     const char c = text[i];
     if (quoted || c == '"') {
       i += c == '\\' ? 1 : 0;
@@ -96,32 +120,42 @@ std::string_view withoutLocation(std::string_view text) {
 
 std::string withoutAnnotations(std::string_view text, Level level) {
   text = withoutLocation(text);
-  if (level == Level::Mlir || text.find_first_of("!#-") == none)
+  if (level == Level::Mlir)
     return std::string(text);
+  // Each annotation has one of these right after its gap.
+  static constexpr auto marks = setOf("\"!#d");
   std::string bare;
-  for (bool quoted = false; !text.empty();) {
-    const bool atGap = !quoted && (text[0] == ' ' || text.starts_with(", "));
-    const size_t length = atGap ? annotationLength(text) : 0;
-    if (length == 0) {
-      quoted = quoted != (text[0] == '"');
-      bare += text[0];
+  bare.reserve(text.size());
+  bool quoted = false;
+  for (size_t mark = 0, from = 0; (mark = findFirst(text, marks, from)) < text.size();) {
+    from = mark + 1;
+    quoted = quoted != (text[mark] == '"');
+    if (quoted || mark == 0 || text[mark - 1] != ' ')
+      continue;
+    const size_t gap = mark - (text.substr(0, mark).ends_with(", ") ? 2 : 1);
+    if (const size_t length = annotationLength(text.substr(gap)); length != 0) {
+      bare += text.substr(0, gap);
+      text.remove_prefix(gap + length);
+      from = 0;
     }
-    text.remove_prefix(std::max<size_t>(length, 1));
   }
+  bare += text;
   return bare;
 }
 
 LineShape shapeAt(Level level, std::string_view text) {
-  return shapeOf(text, {.metadataNumbers = true, .allLocalNames = level == Level::Mlir});
+  return shapeOf(text, optionsAt(level));
 }
 
 LineTraits traitsOf(std::string_view text, Level level) {
   const std::string bare = withoutAnnotations(trim(text), level);
-  const LineShape shape = shapeAt(level, bare);
+  thread_local LineShape shape;
+  readShape(bare, optionsAt(level), shape);
   LineTraits traits{.shape = shape.hash, .placing = placingOf(bare)};
   traits.opcode = format::hashBytes(traits.placing == Placing::Label ? ":" : opcodeOf(bare));
   const auto arguments =
       traits.placing == Placing::Brace ? regionArguments(bare) : std::vector<uint64_t>();
+  traits.values.reserve(shape.names.size());
   for (size_t i = 0; i < shape.names.size(); ++i)
     traits.values.push_back(
         {shape.names[i], i < shape.defined || std::ranges::count(arguments, shape.names[i]) != 0});

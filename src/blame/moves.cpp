@@ -20,13 +20,13 @@ struct Blocks {
 
 Blocks divide(std::span<const Placing> lines) {
   Blocks result;
-  result.blockOfLine.reserve(lines.size());
+  result.blockOfLine.resize(lines.size());
   for (uint32_t i = 0; i < lines.size(); ++i) {
     if (lines[i] == Placing::Inside || lines[i] == Placing::Brace)
       result.blocks.back().last = i;
     if (lines[i] == Placing::Label || lines[i] == Placing::Brace)
       result.blocks.push_back({.first = i});
-    result.blockOfLine.push_back(result.blocks.size() - 1);
+    result.blockOfLine[i] = result.blocks.size() - 1;
   }
   return result;
 }

@@ -1,9 +1,9 @@
 #include "blame/text_match.h"
 
 #include "queries/align.h"
+#include "support/key_numbers.h"
 
 #include <array>
-#include <unordered_map>
 
 namespace passtrace {
 namespace {
@@ -16,28 +16,40 @@ class Text {
 public:
   explicit Text(std::span<const LineTraits* const> lines) : lines(lines) {
     // A use before any definition, as in a phi, refers to the first one.
-    std::unordered_map<uint64_t, uint32_t> definers;
+    KeyNumbers names(lines.size());
+    std::vector<uint32_t> definers;
     for (uint32_t i = 0; i < lines.size(); ++i)
       for (const LineTraits::Value& value : lines[i]->values)
-        if (value.defined)
-          definers.emplace(value.name, i);
+        if (value.defined && names.add(value.name) == definers.size())
+          definers.push_back(i);
+    firstValue_.reserve(lines.size());
+    for (std::vector<uint64_t>& some : keys)
+      some.reserve(lines.size());
     for (uint32_t i = 0; i < lines.size(); ++i) {
       firstValue_.push_back(definers_.size());
       uint64_t computation = lines[i]->shape;
       for (const LineTraits::Value& value : lines[i]->values) {
-        const auto found = value.defined ? definers.end() : definers.find(value.name);
-        const uint32_t definer = found != definers.end() ? found->second : noLine;
+        const uint32_t name = value.defined ? KeyNumbers::absent : names.find(value.name);
+        const uint32_t definer = name != KeyNumbers::absent ? definers[name] : noLine;
         definers_.push_back(definer);
         if (definer < i)
           computation = mixHash(computation, keys[Computation][definer]);
       }
       for (const LineTraits::Value& value : lines[i]->values)
         if (value.defined)
-          definers[value.name] = i;
+          definers[names.find(value.name)] = i;
       keys[Computation].push_back(computation);
       keys[Shape].push_back(lines[i]->shape);
       keys[Opcode].push_back(lines[i]->opcode);
     }
+  }
+
+  std::vector<uint64_t> keysOf(Key key, std::span<const uint32_t> chosen) const {
+    std::vector<uint64_t> some;
+    some.reserve(chosen.size());
+    for (const uint32_t line : chosen)
+      some.push_back(keys[key][line]);
+    return some;
   }
 
   uint32_t definerOf(uint32_t line, size_t value) const {
@@ -69,8 +81,8 @@ public:
     std::vector<Gap> gaps{{unpaired(before_), unpaired(after_)}};
     for (const Key key : {Computation, Shape, Opcode}) {
       std::vector<Gap> remaining;
-      for (const Gap& gap : gaps)
-        pairInOrder(gap, key, remaining);
+      for (Gap& gap : gaps)
+        pairInOrder(std::move(gap), key, remaining);
       gaps = std::move(remaining);
       if (key == Computation)
         pairMoved();
@@ -101,11 +113,7 @@ private:
   void pairInOrder(Gap gap, Key key, std::vector<Gap>& remaining) {
     const auto keysOf = [key](const Text& side, std::vector<uint32_t>& lines) {
       std::erase_if(lines, [&](uint32_t line) { return side.partner[line] != noLine; });
-      std::vector<uint64_t> keys;
-      keys.reserve(lines.size());
-      for (const uint32_t line : lines)
-        keys.push_back(side.keys[key][line]);
-      return keys;
+      return side.keysOf(key, lines);
     };
     auto common = alignSequences(keysOf(before_, gap.before), keysOf(after_, gap.after));
     for (const auto [before, after] : common)
@@ -125,14 +133,11 @@ private:
 
   /// A computation that left one place and appeared in one other has moved.
   void pairMoved() {
-    std::unordered_map<uint64_t, Gap> alike;
-    for (const uint32_t line : unpaired(before_))
-      alike[before_.keys[Computation][line]].before.push_back(line);
-    for (const uint32_t line : unpaired(after_))
-      alike[after_.keys[Computation][line]].after.push_back(line);
-    for (const auto& [key, lines] : alike)
-      if (lines.before.size() == 1 && lines.after.size() == 1)
-        pair(lines.before[0], lines.after[0]);
+    const std::vector<uint32_t> before = unpaired(before_);
+    const std::vector<uint32_t> after = unpaired(after_);
+    for (const Match match :
+         uniqueMatches(before_.keysOf(Computation, before), after_.keysOf(Computation, after)))
+      pair(before[match.before], after[match.after]);
   }
 
   bool differ(uint32_t before, uint32_t after) const {

@@ -35,9 +35,13 @@ void printToStandardError(std::string_view kind, std::string_view text) {
 
 } // namespace
 
-std::string paint(Colour colour, std::string_view text) {
+bool isColoured() {
   static const bool coloured = onTerminal() && std::getenv("NO_COLOR") == nullptr;
-  if (!coloured)
+  return coloured;
+}
+
+std::string paint(Colour colour, std::string_view text) {
+  if (!isColoured())
     return std::string(text);
   return fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(colour), text);
 }

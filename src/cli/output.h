@@ -9,7 +9,9 @@ namespace passtrace::cli {
 
 enum class Colour { Bold = 1, Dim = 2, Red = 31, Green = 32, Yellow = 33, Cyan = 36 };
 
-/// The text in colour on a terminal, and as it is elsewhere or under NO_COLOR.
+/// On a terminal, unless NO_COLOR is set.
+bool isColoured();
+/// The text, in colour if the output is.
 std::string paint(Colour colour, std::string_view text);
 
 /// On a terminal, sends what is printed from now on through $PAGER or less.

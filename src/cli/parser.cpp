@@ -102,6 +102,9 @@ Command* parseCommandLine(std::span<char*> arguments) {
   const auto dashes = std::ranges::find(arguments, std::string_view("--"));
   for (const auto& [info, command] : registeredCommands()) {
     CLI::App* app = addCommand(root, info);
+    // Declaring the options of every command would take longer than most queries' own work.
+    if (std::find(arguments.begin(), dashes, app->get_name()) == dashes)
+      continue;
     commands[app] = command.get();
     Options options;
     command->declare(options);

@@ -12,16 +12,25 @@
 
 namespace passtrace::cli {
 
-void printDiff(const UnitDiff& diff, size_t context) {
-  forEachUnifiedLine({diff, context}, [](DiffStyle style, std::string_view line) {
-    switch (style) {
-    case DiffStyle::Header: return printLine(paint(Colour::Bold, line));
-    case DiffStyle::Range: return printLine(paint(Colour::Cyan, line));
-    case DiffStyle::Removed: return printLine(paint(Colour::Red, line));
-    case DiffStyle::Added: return printLine(paint(Colour::Green, line));
-    case DiffStyle::Same: return printLine(line);
-    }
+std::string diffText(const UnitDiff& diff, size_t context) {
+  std::string text;
+  const bool coloured = isColoured();
+  forEachUnifiedLine({diff, context}, [&](DiffStyle style, std::string_view line) {
+    if (!coloured || style == DiffStyle::Same)
+      text += line;
+    else
+      text += paint(style == DiffStyle::Header    ? Colour::Bold
+                    : style == DiffStyle::Range   ? Colour::Cyan
+                    : style == DiffStyle::Removed ? Colour::Red
+                                                  : Colour::Green,
+                    line);
+    text += '\n';
   });
+  return text;
+}
+
+void printDiff(const UnitDiff& diff, size_t context) {
+  print(diffText(diff, context));
 }
 
 void printRanking(const Ranking& ranking, RankBy by, RankOrder order, bool withTotal) {

@@ -7,6 +7,8 @@
 
 namespace passtrace::cli {
 
+/// Empty if no line differs.
+std::string diffText(const UnitDiff& diff, size_t context);
 void printDiff(const UnitDiff& diff, size_t context = 3);
 
 /// Columns that no row has a value for are left out.

@@ -10,6 +10,7 @@
 #include <limits>
 #include <tuple>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace passtrace::format {
@@ -43,7 +44,7 @@ template <typename T> char* put(char* out, const T& field) {
   }
 }
 
-template <typename T> void get(Cursor& in, T& field) {
+template <typename T> [[gnu::always_inline]] inline void get(Cursor& in, T& field) {
   const uint64_t number = in.atEnd() ? 0 : in.varint();
   if constexpr (std::is_same_v<T, std::string_view>) {
     field = in.bytes(number);
@@ -58,6 +59,12 @@ template <typename T> void get(Cursor& in, T& field) {
   } else {
     field = static_cast<T>(number);
   }
+}
+
+template <typename Fields, size_t... Indexes>
+[[gnu::always_inline]] inline void getAll(Cursor& in, Fields fields,
+                                          std::index_sequence<Indexes...> /*indexes*/) {
+  (detail::get(in, std::get<Indexes>(fields)), ...);
 }
 
 } // namespace detail
@@ -81,10 +88,12 @@ template <typename Record> char* encodeFields(char* out, Record& record) {
 }
 
 /// Text in the result points into `bytes`.
-template <typename Record> Record decodeFields(std::string_view bytes) {
+template <typename Record>
+[[gnu::always_inline]] inline Record decodeFields(std::string_view bytes) {
   Record record;
   Cursor in(bytes);
-  std::apply([&](auto&... field) { (detail::get(in, field), ...); }, record.fields());
+  using Fields = decltype(record.fields());
+  detail::getAll(in, record.fields(), std::make_index_sequence<std::tuple_size_v<Fields>>());
   return record;
 }
 
@@ -95,7 +104,9 @@ struct RawRecord {
   std::string_view fields;
 
   template <typename Record> bool is() const { return tag == Record::Kind::tag; }
-  template <typename Record> Record as() const { return decodeFields<Record>(fields); }
+  template <typename Record> [[gnu::always_inline]] Record as() const {
+    return decodeFields<Record>(fields);
+  }
 };
 
 /// Reads the records of one chunk in order.
@@ -103,7 +114,7 @@ class RecordReader {
 public:
   explicit RecordReader(std::string_view chunk) : in_(chunk) {}
 
-  bool next(RawRecord& record) {
+  [[gnu::always_inline]] bool next(RawRecord& record) {
     if (in_.atEnd())
       return false;
     record.tag = in_.varint();

@@ -7,17 +7,8 @@
 namespace passtrace::format {
 namespace {
 
-// A line is: zigzag id delta, flags, the name if it has one, pattern, argument count, arguments.
-constexpr uint64_t numberedFlag = 1;
-constexpr uint64_t namedFlag = 2;
-constexpr int roleShift = 2;
-
 uint64_t distance(uint32_t from, uint32_t to) {
   return zigzag(static_cast<int32_t>(to - from));
-}
-
-uint32_t advance(uint32_t from, uint64_t distance) {
-  return from + static_cast<uint32_t>(unzigzag(distance));
 }
 
 /// Appends to a string once for many varints, which is several times faster than for each byte.
@@ -85,16 +76,6 @@ void appendArguments(std::string& out, std::span<const Argument> arguments, Line
   VarintBatch(out).putArguments(arguments, line, lastNear);
 }
 
-Argument readArgument(Cursor& in, LineId line, uint32_t& lastNear) {
-  const uint64_t stored = in.varint();
-  const auto kind = static_cast<Argument::Kind>(stored & 3);
-  if (kind == Argument::Local)
-    return {kind, advance(static_cast<uint32_t>(line), stored >> 2)};
-  if (kind == Argument::NearFragment)
-    return {kind, lastNear = advance(lastNear, stored >> 2)};
-  return {kind, static_cast<uint32_t>(stored >> 2)};
-}
-
 void EditWriter::clear() {
   edits_.clear();
   newLines_.clear();
@@ -140,44 +121,6 @@ void EditWriter::endRun() {
     lastCopyEnd_ = copyStart_ + copyCount_;
   }
   newCount_ = copyCount_ = 0;
-}
-
-void UnitLines::apply(std::string_view edits) {
-  previous_.swap(current_);
-  current_.clear();
-  uint32_t copyEnd = 0;
-  uint32_t lastId = 0;
-  uint32_t lastNear = 0;
-  for (Cursor in(edits); !in.atEnd();) {
-    const uint64_t edit = in.varint();
-    const uint64_t count = edit >> 1;
-    if (count > maxUnitLines - current_.size())
-      throw Malformed("a unit has more than 16,777,216 lines");
-    if ((edit & 1) == 0) {
-      const uint32_t start = advance(copyEnd, in.varint());
-      if (start + count > previous_.size())
-        throw Malformed("a version copies lines that the one before it lacks");
-      copyEnd = start + count;
-      current_.insert(current_.end(), previous_.begin() + start, previous_.begin() + copyEnd);
-      continue;
-    }
-    for (uint64_t i = 0; i < count; ++i) {
-      StoredLine line;
-      line.head.id = static_cast<LineId>(lastId = advance(lastId, in.varint()));
-      const uint64_t flags = in.varint();
-      line.head.role = static_cast<LineRole>(flags >> roleShift);
-      line.head.numbered = (flags & numberedFlag) != 0;
-      if ((flags & namedFlag) != 0)
-        line.head.name = static_cast<FragmentId>(in.varint());
-      line.head.pattern = static_cast<FragmentId>(in.varint());
-      line.firstArgument = arguments_.size();
-      line.argumentCount = in.varint();
-      for (uint32_t j = 0; j < line.argumentCount; ++j)
-        arguments_.push_back(readArgument(in, line.head.id, lastNear));
-      current_.push_back(pool_.size());
-      pool_.push_back(line);
-    }
-  }
 }
 
 } // namespace passtrace::format

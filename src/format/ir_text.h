@@ -128,7 +128,19 @@ struct Argument {
 /// `line`, and a near fragment from `lastNear`, which it then becomes.
 void appendArguments(std::string& out, std::span<const Argument> arguments, LineId line,
                      uint32_t& lastNear);
-Argument readArgument(Cursor& in, LineId line, uint32_t& lastNear);
+
+inline uint32_t atDistance(uint32_t from, uint64_t zigzagDistance) {
+  return from + static_cast<uint32_t>(unzigzag(zigzagDistance));
+}
+
+[[gnu::always_inline]] inline Argument readArgument(Cursor& in, LineId line, uint32_t& lastNear) {
+  const uint64_t stored = in.varint();
+  const auto kind = static_cast<Argument::Kind>(stored & 3);
+  if (kind == Argument::NearFragment)
+    return {kind, lastNear = atDistance(lastNear, stored >> 2)};
+  return {kind, kind == Argument::Local ? atDistance(static_cast<uint32_t>(line), stored >> 2)
+                                        : static_cast<uint32_t>(stored >> 2)};
+}
 
 struct LineHead {
   LineId id{};
@@ -139,6 +151,21 @@ struct LineHead {
   /// None for a line that prints nothing, such as a function's argument.
   FragmentId pattern{};
 };
+
+// A line is: zigzag id delta, flags, the name if it has one, pattern, argument count, arguments.
+constexpr uint64_t numberedFlag = 1;
+constexpr uint64_t namedFlag = 2;
+constexpr int roleShift = 2;
+
+/// Reads from a line's flags to its pattern.
+[[gnu::always_inline]] inline LineHead readLineHead(Cursor& in, LineId id) {
+  const uint64_t flags = in.varint();
+  return {.id = id,
+          .role = static_cast<LineRole>(flags >> roleShift),
+          .numbered = (flags & numberedFlag) != 0,
+          .name = static_cast<FragmentId>((flags & namedFlag) != 0 ? in.varint() : 0),
+          .pattern = static_cast<FragmentId>(in.varint())};
+}
 
 /// Builds the edits that turn a unit's previous lines into its new ones. An edit is a varint
 /// `count << 1 | isNew`, followed by that many lines, or by the zigzag distance from the end of the
@@ -177,34 +204,7 @@ private:
   uint32_t lastNear_ = 0;
 };
 
-struct StoredLine {
-  LineHead head;
-  uint32_t firstArgument = 0;
-  uint32_t argumentCount = 0;
-};
-
 /// The most lines that one version may have.
 constexpr size_t maxUnitLines = size_t{1} << 24;
-
-/// Replays a unit's versions, one after the other.
-class UnitLines {
-public:
-  void apply(std::string_view edits);
-
-  size_t size() const { return current_.size(); }
-  const LineHead& head(size_t index) const { return pool_[current_[index]].head; }
-  /// Stored lines count from 0 through all versions, and a copied line keeps its number.
-  uint32_t serial(size_t index) const { return current_[index]; }
-  std::span<const Argument> arguments(size_t index) const {
-    const StoredLine& line = pool_[current_[index]];
-    return std::span(arguments_).subspan(line.firstArgument, line.argumentCount);
-  }
-
-private:
-  std::vector<StoredLine> pool_;
-  std::vector<Argument> arguments_;
-  std::vector<uint32_t> current_;
-  std::vector<uint32_t> previous_;
-};
 
 } // namespace passtrace::format

@@ -1,11 +1,10 @@
 #include "format/process_file.h"
 
+#include "format/lane_reader.h"
 #include "format/process_writer.h"
 #include "support/error.h"
 #include "support/mapped_file.h"
 #include "support/parallel.h"
-
-#include <zstd.h>
 
 #include <algorithm>
 #include <optional>
@@ -58,28 +57,6 @@ uint32_t countSteps(std::string_view records) {
     return steps; // Reading the lane stops at the same place, and reports it.
   }
   return steps;
-}
-
-bool isIntact(const ChunkHeader& header, std::string_view stored) {
-  return static_cast<uint32_t>(hashBytes(stored)) == header.payloadChecksum;
-}
-
-Caveat damagedChunk(const std::filesystem::path& file) {
-  return {"damaged_chunks",
-          file.filename().string() + " has a chunk that fails its checksum and is left out"};
-}
-
-std::unique_ptr<char[]> decompress(const ChunkHeader& header, std::string_view stored) {
-  if (!isIntact(header, stored))
-    return nullptr;
-  thread_local const std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> context(ZSTD_createDCtx(),
-                                                                                ZSTD_freeDCtx);
-  if (!context)
-    throw std::bad_alloc();
-  auto records = std::make_unique_for_overwrite<char[]>(header.rawSize);
-  const size_t size = ZSTD_decompressDCtx(context.get(), records.get(), header.rawSize,
-                                          stored.data(), stored.size());
-  return size == header.rawSize ? std::move(records) : nullptr;
 }
 
 auto placeOf(const ChunkHeader& header) {
@@ -179,62 +156,47 @@ void ProcessFile::indexChunks(std::string_view bytes) {
 }
 
 bool ProcessFile::has(Lane lane) const {
-  return std::ranges::any_of(entries_,
-                             [&](const Entry& entry) { return entry.header.lane == lane; });
+  return !chunksOf(lane).empty();
+}
+
+std::span<const ProcessFile::Entry> ProcessFile::chunksOf(Lane lane) const {
+  const auto laneOf = [](const Entry& entry) { return entry.header.lane; };
+  return {std::ranges::lower_bound(entries_, lane, {}, laneOf),
+          std::ranges::upper_bound(entries_, lane, {}, laneOf)};
 }
 
 LaneContent ProcessFile::read(Lane lane) const {
-  const auto laneOf = [](const Entry& entry) { return entry.header.lane; };
-  const std::span inLane(std::ranges::lower_bound(entries_, lane, {}, laneOf),
-                         std::ranges::upper_bound(entries_, lane, {}, laneOf));
-  uint64_t total = 0;
-  for (const Entry& entry : inLane)
-    total += entry.header.rawSize;
-  if (total > maxLaneSize)
-    fail("{} holds {} bytes of one kind of record, past the limit of 4 GiB", path_.string(), total);
-
-  const MappedFile file(path_);
-  const std::string name = path_.filename();
+  const LaneReader reader(*this, lane);
+  const std::span<const Entry> chunks = reader.chunks();
   LaneContent content;
-  content.storage.resize(inLane.size());
-  parallelFor(inLane.size(), [&](size_t i) {
-    const auto& [header, offset, tail] = inLane[i];
-    if (!tail.empty()) {
-      content.storage[i] = std::make_unique_for_overwrite<char[]>(tail.size());
-      tail.copy(content.storage[i].get(), tail.size());
-    } else if (offset <= file.bytes().size()) {
-      content.storage[i] = decompress(header, file.bytes().substr(offset, header.storedSize));
-    }
+  content.storage.resize(chunks.size());
+  parallelFor(chunks.size(), [&](size_t i) {
+    auto records = std::make_unique_for_overwrite<char[]>(chunks[i].header.rawSize);
+    if (reader.decompress(chunks[i], records.get()))
+      content.storage[i] = std::move(records);
   });
 
-  uint32_t expected = 0;
-  for (size_t i = 0; i < inLane.size(); ++i) {
-    const ChunkHeader& header = inLane[i].header;
-    if (content.streams.empty() || content.streams.back().stream != header.stream) {
+  LaneReader::Losses losses(reader, content.caveats);
+  for (size_t i = 0; i < chunks.size(); ++i) {
+    const ChunkHeader& header = chunks[i].header;
+    if (content.streams.empty() || content.streams.back().stream != header.stream)
       content.streams.push_back({header.stream});
-      expected = 0;
-    }
-    const char* records = content.storage[i].get();
-    if (records == nullptr) {
-      addCaveat(content.caveats, damagedChunk(path_));
-      continue;
-    }
-    const bool afterGap = header.sequence != expected;
-    if (afterGap)
-      addCaveat(content.caveats, {"missing_chunks", name + " lacks records in the middle"});
-    expected = header.sequence + 1;
-    content.streams.back().chunks.push_back({{records, header.rawSize}, afterGap});
+    if (const char* records = content.storage[i].get())
+      content.streams.back().chunks.push_back(
+          {{records, header.rawSize}, losses.followsGap(header)});
+    else
+      losses.noteDamaged();
   }
   return content;
 }
 
 std::vector<Caveat> ProcessFile::verifyBeyondEvents() const {
-  const MappedFile file(path_);
+  const LaneReader reader(*this, Lane::Events);
   std::vector<Caveat> caveats;
-  for (const auto& [header, offset, tail] : entries_)
-    if (header.lane != Lane::Events && tail.empty() && offset <= file.bytes().size() &&
-        !isIntact(header, file.bytes().substr(offset, header.storedSize)))
-      addCaveat(caveats, damagedChunk(path_));
+  LaneReader::Losses losses(reader, caveats);
+  for (const Entry& entry : entries_)
+    if (entry.header.lane != Lane::Events && !reader.isIntact(entry))
+      losses.noteDamaged();
   return caveats;
 }
 

@@ -47,6 +47,13 @@ struct LaneContent {
 /// headers. Damage becomes caveats; only a file from a later, incompatible version throws.
 class ProcessFile {
 public:
+  struct Entry {
+    ChunkHeader header;
+    uint64_t offset = 0;
+    /// The records themselves, for a tail.
+    std::string tail;
+  };
+
   ProcessFile(std::filesystem::path path, std::span<const std::filesystem::path> tails);
 
   const std::filesystem::path& path() const { return path_; }
@@ -57,6 +64,9 @@ public:
   bool has(Lane lane) const;
   const std::vector<Caveat>& caveats() const { return caveats_; }
 
+  /// In order of stream and sequence.
+  std::span<const Entry> chunksOf(Lane lane) const;
+  /// The whole lane at once. See also LaneReader.
   LaneContent read(Lane lane) const;
   /// What reading the lanes other than events would find damaged, without decompressing them.
   std::vector<Caveat> verifyBeyondEvents() const;
@@ -65,13 +75,6 @@ public:
   std::string tailsAsChunks() const;
 
 private:
-  struct Entry {
-    ChunkHeader header;
-    uint64_t offset = 0;
-    /// The records themselves, for a tail.
-    std::string tail;
-  };
-
   void readTail(const std::filesystem::path& path);
   void indexChunks(std::string_view bytes);
 

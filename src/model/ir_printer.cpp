@@ -1,7 +1,10 @@
 #include "model/ir_printer.h"
 
+#include "model/line_buffer.h"
 #include "model/mlir_file.h"
+#include "support/byte_block.h"
 #include "support/error.h"
+#include "support/parallel.h"
 
 #include <algorithm>
 #include <charconv>
@@ -16,6 +19,7 @@ constexpr uint64_t maxTextSize = uint64_t{1} << 30;
 /// What each piece and each line count as, so that endless empty ones reach the limit too.
 constexpr uint64_t pieceCost = 4;
 constexpr uint64_t lineCost = sizeof(IrLine);
+constexpr size_t joinedEntrySize = size_t{64} << 10;
 
 /// The names and numbers of one version's values, by line id.
 class LocalNames {
@@ -26,19 +30,24 @@ public:
     uint32_t number = 0;
   };
 
-  explicit LocalNames(const UnitLines& lines) : table_(std::bit_ceil(2 * lines.size() + 1)) {
-    uint32_t next = 0;
-    for (size_t i = 0; i < lines.size(); ++i)
-      if (const LineHead& head = lines.head(i); head.numbered || head.name != FragmentId::None)
-        table_[placeOf(head.id)] = {head.id, head.name, head.numbered ? next++ : 0};
-  }
+  explicit LocalNames(const UnitLines& lines) : lines_(lines) {}
 
-  const Name* find(LineId id) const {
+  const Name* find(LineId id) {
+    if (table_.empty())
+      fill();
     const Name& name = table_[placeOf(id)];
     return name.id != LineId::None ? &name : nullptr;
   }
 
 private:
+  [[gnu::noinline]] void fill() {
+    table_.resize(std::bit_ceil(lines_.size() * 3 / 2 + 1));
+    uint32_t next = 0;
+    for (size_t i = 0; i < lines_.size(); ++i)
+      if (const LineHead& head = lines_.head(i); head.numbered || head.name != FragmentId::None)
+        table_[placeOf(head.id)] = {head.id, head.name, head.numbered ? next++ : 0};
+  }
+
   size_t placeOf(LineId id) const {
     size_t place = (static_cast<uint64_t>(id) * 0x9E3779B97F4A7C15U >> 32) & (table_.size() - 1);
     while (table_[place].id != LineId::None && table_[place].id != id)
@@ -46,17 +55,41 @@ private:
     return place;
   }
 
+  const UnitLines& lines_;
   std::vector<Name> table_;
 };
 
 /// What a pattern is filled in from.
 struct Filling {
   std::span<const Argument> arguments;
-  const LocalNames* locals = nullptr;
+  LocalNames* locals = nullptr;
   LineId line{};
   /// For a definition, which has a number in place of a name.
   std::optional<uint32_t> number;
 };
+
+/// Replays the units that a unit embeds, on several cores.
+void replayEmbedded(IrStore& store, UnitId root, Moment moment) {
+  std::vector<UnitId> units;
+  const UnitLines& lines = store.linesAt(root, moment);
+  std::vector<bool> searched(store.idCount());
+  for (size_t i = 0; i < lines.size(); ++i) {
+    const FragmentId pattern = lines.head(i).pattern;
+    if (static_cast<size_t>(pattern) >= searched.size() || pattern == FragmentId::None ||
+        searched[static_cast<size_t>(pattern)])
+      continue;
+    searched[static_cast<size_t>(pattern)] = true;
+    for (Cursor in(store.fragment(pattern).value_or("")); !in.atEnd();)
+      if (const FragmentPiece piece = readPiece(in); piece.hasEscape &&
+                                                     piece.escape == Escape::Embed &&
+                                                     piece.operand < store.process().units.size())
+        units.push_back(static_cast<UnitId>(piece.operand));
+  }
+  std::ranges::sort(units);
+  units.erase(std::unique(units.begin(), units.end()), units.end());
+  std::erase_if(units, [&](UnitId unit) { return !store.keptAt(unit, moment); });
+  parallelFor(units.size(), [&](size_t i) { store.linesAt(units[i], moment); });
+}
 
 } // namespace
 
@@ -67,11 +100,15 @@ public:
       : printer_(printer), store_(printer.store_), moment_(moment), definitions_(definitions),
         embedded_(embedded), seen_(definitions == Definitions::Never ? 0 : store_.idCount()) {}
 
-  IrText printUnit(UnitId unit) && {
+  IrText printUnit(UnitId unit, bool joined) && {
     root_ = unit;
+    joined_ = joined;
+    if (!joined)
+      text_.reserve(store_.linesAt(unit, moment_).size() * 5 / 4);
     appendUnit(unit);
     if (file_)
       appendResources();
+    endEntry();
     if (definitions_ != Definitions::Never)
       placeDefinitions();
     return std::move(text_);
@@ -79,8 +116,9 @@ public:
 
   IrText printSome(UnitId unit, std::span<const uint32_t> indexes) && {
     const UnitLines& lines = store_.linesAt(unit, moment_);
-    const LocalNames locals(lines);
+    LocalNames locals(lines);
     splitLines_ = false;
+    text_.reserve(indexes.size());
     for (const uint32_t index : indexes)
       appendLine(unit, lines, locals, index);
     return std::move(text_);
@@ -95,19 +133,28 @@ public:
     Filling filling{.arguments = arguments, .number = printer_.numberOf(definition->section, id)};
     splitLines_ = false;
     expand(definition->pattern, filling);
-    return std::exchange(line_.text, {});
+    out_.endLine();
+    return out_.takeWhole();
   }
 
 private:
+  /// The stored line that is being printed.
+  struct Origin {
+    UnitId unit{};
+    LineId id{};
+    LineRole role{};
+    uint32_t index = 0;
+  };
+
   void appendUnit(UnitId unit) {
     const UnitLines& lines = store_.linesAt(unit, moment_);
-    const LocalNames locals(lines);
+    LocalNames locals(lines);
     for (size_t i = 0; i < lines.size(); ++i)
       if (lines.head(i).pattern != FragmentId::None)
         appendLine(unit, lines, locals, i);
   }
 
-  void appendLine(UnitId unit, const UnitLines& lines, const LocalNames& locals, size_t index) {
+  void appendLine(UnitId unit, const UnitLines& lines, LocalNames& locals, size_t index) {
     const LineHead& head = lines.head(index);
     line_.unit = unit;
     line_.id = head.id;
@@ -123,60 +170,119 @@ private:
 
   void endLine() {
     spend(lineCost);
-    text_.push_back(line_);
     // A blank line before a label, say, is no part of it.
-    if (line_.text.empty() && splitLines_) {
-      text_.back().id = LineId::None;
-      text_.back().role = LineRole::Other;
+    const bool isBlank = out_.line().empty() && splitLines_;
+    for (auto indent = indents_.rbegin(); indent != indents_.rend(); ++indent) {
+      spend(indent->text.size());
+      if (indent->isForFirstLine || !out_.line().empty())
+        out_.prependToLine(indent->text);
+      if (std::exchange(indent->isForFirstLine, false))
+        std::ranges::fill(indent->text, ' ');
     }
-    line_.text.clear();
+    out_.endLine();
+    if (!joined_)
+      text_.push_back({out_.takeWhole(), line_.unit, isBlank ? LineId::None : line_.id,
+                       isBlank ? LineRole::Other : line_.role, line_.index});
+    else if (out_.wholeSize() >= joinedEntrySize)
+      endEntry();
+  }
+
+  /// The next line starts a new entry of `text_`.
+  void endEntry() {
+    if (out_.wholeSize() != 0)
+      text_.push_back({out_.takeWhole()});
+  }
+
+  [[noreturn, gnu::noinline]] static void failTooLarge() {
+    fail("this IR expands past the limit of 1 GiB; choose one unit with --unit");
+  }
+
+  [[noreturn, gnu::noinline]] static void failTooDeep() {
+    fail("this IR nests more than {} levels deep", maxNesting);
   }
 
   void spend(uint64_t bytes) {
     spent_ += bytes;
     if (spent_ > maxTextSize)
-      fail("this IR expands past the limit of 1 GiB; choose one unit with --unit");
+      failTooLarge();
   }
 
   void write(std::string_view text) {
     spend(text.size() + pieceCost);
-    if (text.empty())
-      return;
     for (size_t end = 0; splitLines_ && (end = text.find('\n')) != std::string_view::npos;) {
-      line_.text += text.substr(0, end);
+      out_.append(text.substr(0, end));
       endLine();
       text.remove_prefix(end + 1);
     }
-    line_.text += text;
+    out_.append(text);
+  }
+
+  void writeByte(char byte) {
+    *out_.room(1) = byte;
+    out_.advance(1);
   }
 
   void writeNumber(uint32_t number) {
-    std::array<char, 10> digits;
-    const size_t size = std::to_chars(digits.begin(), digits.end(), number).ptr - digits.data();
+    constexpr size_t mostDigits = 10;
+    char* const digits = out_.room(mostDigits);
+    const size_t size = std::to_chars(digits, digits + mostDigits, number).ptr - digits;
+    out_.advance(size);
     spend(size + pieceCost);
-    line_.text.append(digits.data(), size);
   }
 
   void expand(FragmentId id, Filling& filling) {
     if (++nesting_ > maxNesting)
-      fail("this IR nests more than {} levels deep", maxNesting);
-    need(id);
-    if (const std::optional<std::string_view> body = store_.fragment(id)) {
-      for (Cursor in(*body); !in.atEnd();) {
-        const FragmentPiece piece = readPiece(in);
-        write(piece.text);
-        if (piece.hasEscape && replacesRest(piece.escape)) {
-          expand(static_cast<FragmentId>(piece.operand), filling);
-          break;
-        }
-        if (piece.hasEscape)
-          expandEscape(piece, filling);
-      }
-    } else if (const auto definition = store_.definition(id, moment_)) {
-      write(definition->section == Section::Attributes ? "#" : "!");
+      failTooDeep();
+    if (!seen_.empty())
+      need(id);
+    if (const std::optional<std::string_view> body = store_.fragment(id))
+      expandBody(*body, filling);
+    else
+      writeReference(id);
+    --nesting_;
+  }
+
+  [[gnu::noinline]] void writeReference(FragmentId id) {
+    if (const auto definition = store_.definition(id, moment_)) {
+      writeByte(definition->section == Section::Attributes ? '#' : '!');
       writeNumber(printer_.numberOf(definition->section, id));
     }
-    --nesting_;
+  }
+
+  void expandBody(std::string_view body, Filling& filling) {
+    while (!body.empty()) {
+      const ByteBlock block = copyBlock(body.data(), out_.room(sizeof(ByteBlock)));
+      const size_t plain = std::min(firstTrue((block == 0) | (block == '\n')), body.size());
+      out_.advance(plain);
+      spend(plain + (plain == sizeof(ByteBlock) ? 0 : pieceCost));
+      body.remove_prefix(plain);
+      if (body.empty() || plain == sizeof(ByteBlock))
+        continue;
+      if (body[0] == '\n') {
+        splitLines_ ? endLine() : writeByte('\n');
+        body.remove_prefix(1);
+      } else if (body.size() >= 2 && static_cast<Escape>(body[1]) == Escape::Argument) {
+        expandArgument(filling);
+        body.remove_prefix(2);
+      } else if (body.size() >= 2 && static_cast<Escape>(body[1]) == Escape::OwnName) {
+        writeOwnName(filling);
+        body.remove_prefix(2);
+      } else {
+        body = expandFirstEscape(body, filling);
+      }
+    }
+  }
+
+  /// Returns what is left to print of the body.
+  [[gnu::noinline]] std::string_view expandFirstEscape(std::string_view body, Filling& filling) {
+    Cursor in(body);
+    const FragmentPiece piece = readPiece(in);
+    if (replacesRest(piece.escape)) {
+      expand(static_cast<FragmentId>(piece.operand), filling);
+      return {};
+    }
+    expandEscape(piece, filling);
+    return in.bytes(in.remaining());
   }
 
   bool replacesRest(Escape escape) const {
@@ -186,15 +292,15 @@ private:
 
   void expandEscape(const FragmentPiece& piece, Filling& filling) {
     switch (piece.escape) {
-    case Escape::Zero: return write(std::string(1, '\0'));
+    case Escape::Zero: return writeByte('\0');
     case Escape::Argument: return expandArgument(filling);
     case Escape::Include: return expand(static_cast<FragmentId>(piece.operand), filling);
     case Escape::Mention: return need(static_cast<FragmentId>(piece.operand));
     case Escape::PadToColumn: return padTo(piece.operand);
-    case Escape::OwnName:
-      return filling.number ? writeNumber(*filling.number) : writeLocal(filling, filling.line, "");
+    case Escape::OwnName: return writeOwnName(filling);
     case Escape::Embed: return embed(static_cast<UnitId>(piece.operand));
     case Escape::Definitions:
+      endEntry();
       if (piece.operand < sectionCount)
         marks_.emplace_back(text_.size(), static_cast<Section>(piece.operand));
       lineIsTaken_ = true;
@@ -203,7 +309,7 @@ private:
     case Escape::WholeFile: return beginFile();
     case Escape::Alias:
       return write(file_ ? file_->nameOf(static_cast<FragmentId>(piece.operand)) : "#<badref>");
-    case Escape::Body: line_.text = bodyPrefix_; return;
+    case Escape::Body: out_.clearLine(); return out_.append(bodyPrefix_);
     case Escape::Distinct:
       return writeNumber(distinct_.emplace(piece.operand, distinct_.size()).first->second);
     case Escape::InFile:
@@ -214,12 +320,12 @@ private:
 
   void writeHex(std::string_view bytes) {
     spend(2 * bytes.size());
-    size_t next = line_.text.size();
-    line_.text.resize(next + 2 * bytes.size());
+    char* next = out_.room(2 * bytes.size());
     for (const unsigned char byte : bytes) {
-      line_.text[next++] = "0123456789ABCDEF"[byte >> 4];
-      line_.text[next++] = "0123456789ABCDEF"[byte & 15];
+      *next++ = "0123456789ABCDEF"[byte >> 4];
+      *next++ = "0123456789ABCDEF"[byte & 15];
     }
+    out_.advance(2 * bytes.size());
   }
 
   void beginFile() {
@@ -243,6 +349,7 @@ private:
     if (file_->resources.empty())
       return;
     line_ = {.unit = root_};
+    out_.clearLine();
     write("\n{-#\n  dialect_resources: {");
     std::string_view separator = "\n    ";
     for (const auto& [dialect, entries] : file_->resources) {
@@ -266,16 +373,21 @@ private:
     if (argument.kind == Argument::Number)
       writeNumber(argument.value);
     else if (argument.kind == Argument::Local)
-      writeLocal(filling, static_cast<LineId>(argument.value), "%");
+      writeLocal(filling, static_cast<LineId>(argument.value), true);
     else
       expand(static_cast<FragmentId>(argument.value), filling);
   }
 
-  void writeLocal(Filling& filling, LineId id, std::string_view sigil) {
+  void writeOwnName(Filling& filling) {
+    filling.number ? writeNumber(*filling.number) : writeLocal(filling, filling.line, false);
+  }
+
+  void writeLocal(Filling& filling, LineId id, bool withSigil) {
     const LocalNames::Name* local = filling.locals ? filling.locals->find(id) : nullptr;
     if (local == nullptr)
       return write("<badref>");
-    write(sigil);
+    if (withSigil)
+      writeByte('%');
     if (local->name != FragmentId::None)
       expand(local->name, filling);
     else
@@ -283,10 +395,11 @@ private:
   }
 
   void padTo(uint64_t column) {
-    const size_t width = line_.text.size() - (line_.text.rfind('\n') + 1);
+    const size_t width = out_.line().size() - (out_.line().rfind('\n') + 1);
     const uint64_t spaces = column > width ? std::min(column - width, maxTextSize) : 1;
     spend(spaces);
-    line_.text.append(spaces, ' ');
+    std::fill_n(out_.room(spaces), spaces, ' ');
+    out_.advance(spaces);
   }
 
   void embed(UnitId unit) {
@@ -299,17 +412,15 @@ private:
       write(process.unit(unit).level == Level::Llvm ? "; " : "// ");
       return write(process.labelAt(unit, moment_) + ": its IR was not kept");
     }
-    const std::string indent = std::exchange(line_.text, {});
-    const IrLine outer = line_;
-    const size_t first = text_.size();
+    const bool isIndented = !out_.line().empty();
+    if (isIndented)
+      indents_.push_back({std::string(out_.line())});
+    out_.clearLine();
+    const Origin outer = line_;
     appendUnit(unit);
-    for (size_t i = first; !indent.empty() && i < text_.size(); ++i) {
-      spend(indent.size());
-      if (i == first)
-        text_[i].text.insert(0, indent);
-      else if (!text_[i].text.empty())
-        text_[i].text.insert(0, indent.size(), ' ');
-    }
+    if (isIndented)
+      indents_.pop_back();
+    out_.clearLine();
     line_ = outer;
     lineIsTaken_ = true;
   }
@@ -366,7 +477,15 @@ private:
   Embedded embedded_;
 
   IrText text_;
-  IrLine line_;
+  bool joined_ = false;
+  LineBuffer out_;
+  Origin line_;
+  /// What stood before each unit that is being embedded, outermost first. Later lines get spaces.
+  struct Indent {
+    std::string text;
+    bool isForFirstLine = true;
+  };
+  std::vector<Indent> indents_;
   /// The stored line stood for other lines, or for none, and leaves no text of its own.
   bool lineIsTaken_ = false;
   bool splitLines_ = true;
@@ -397,7 +516,12 @@ std::string joinLines(const IrText& text) {
 }
 
 IrText IrPrinter::print(UnitId unit, Moment moment, Definitions definitions, Embedded embedded) {
-  return Job(*this, moment, definitions, embedded).printUnit(unit);
+  return Job(*this, moment, definitions, embedded).printUnit(unit, false);
+}
+
+IrText IrPrinter::printJoined(UnitId unit, Moment moment, Definitions definitions) {
+  replayEmbedded(store_, unit, moment);
+  return Job(*this, moment, definitions, Embedded::InFull).printUnit(unit, true);
 }
 
 IrText IrPrinter::printSome(UnitId unit, Moment moment, std::span<const uint32_t> indexes) {

@@ -41,6 +41,9 @@ public:
   IrText print(UnitId unit, Moment moment, Definitions definitions = Definitions::WhereMarked,
                Embedded embedded = Embedded::InFull);
 
+  /// The same text in less memory, for output: an entry holds many lines, and nothing about them.
+  IrText printJoined(UnitId unit, Moment moment, Definitions definitions);
+
   /// Only the lines at these indexes of `IrStore::linesAt`, each as one entry, for callers that
   /// follow a few lines through many versions.
   IrText printSome(UnitId unit, Moment moment, std::span<const uint32_t> indexes);

@@ -1,5 +1,6 @@
 #include "model/ir_store.h"
 
+#include "model/ir_chunks.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -10,70 +11,73 @@ namespace passtrace {
 using namespace format;
 
 IrStore::IrStore(const ProcessFile& file, const Process& process)
-    : IrStore(file.read(Lane::Ir), process) {}
+    : IrStore(std::make_shared<IrChunks>(file), process) {}
 
-IrStore::IrStore(LaneContent content, const Process& process)
-    : process_(process), content_(std::move(content)), units_(process.units.size()) {
-  size_t bytes = 0;
-  for (const StreamChunks& stream : content_.streams)
-    for (const Chunk& chunk : stream.chunks)
-      bytes += chunk.records.size();
-  entries_.reserve(bytes / 16);
-  for (const StreamChunks& stream : content_.streams)
+IrStore::IrStore(std::shared_ptr<IrChunks> chunks, const Process& process)
+    : process_(process), chunks_(std::move(chunks)), caveats_(chunks_->caveats()),
+      units_(process.units.size()) {
+  const std::span<const IrChunks::Chunk> all = chunks_->chunks();
+  size_t records = 0;
+  for (const IrChunks::Chunk& chunk : all)
+    records += chunk.records.size();
+  entries_.reserve(records + 1);
+  for (size_t first = 0, end = 0; first < all.size(); first = end) {
+    while (end < all.size() && all[end].stream == all[first].stream)
+      ++end;
     try {
-      // Other streams' ids may lie in chunks that were lost.
-      indexStream(stream, bytes / 3 + 1'000'000);
+      indexStream(first, end);
     } catch (const Malformed& problem) {
-      addCaveat(content_.caveats, {"malformed_records", problem.what()});
+      addCaveat(caveats_, {"malformed_records", problem.what()});
     }
+  }
 }
 
-void IrStore::indexStream(const StreamChunks& stream, size_t idLimit) {
+void IrStore::indexStream(size_t firstChunk, size_t endChunk) {
+  // Other streams' ids may lie in chunks that were lost.
+  const uint64_t idLimit = chunks_->rawSize() / 3 + 1'000'000;
   uint64_t id = 0;
-  std::vector<std::pair<FragmentId, std::string_view>> replacements;
-  for (const Chunk& chunk : stream.chunks) {
-    // Ids are relative, and each version builds on the last, so nothing after a gap can be trusted.
-    if (chunk.afterGap)
-      return;
-    RecordReader reader(chunk.records);
-    for (RawRecord record; reader.next(record);) {
-      if (record.is<VersionRecord>()) {
-        const auto [unit, version, edits] = record.as<VersionRecord>();
-        // The events that announce a version may be lost, and it is then of no use.
-        if (static_cast<size_t>(unit) >= units_.size() || version == 0 ||
-            version > process_.unit(unit).changes.size())
-          continue;
-        auto& known = units_[static_cast<size_t>(unit)].edits;
-        known.reserve(process_.unit(unit).changes.size());
-        known.resize(std::max<size_t>(known.size(), version));
-        known[version - 1] = edits;
-        for (const auto& [replaced, fields] : replacements)
-          later_[replaced].push_back({momentOf(unit, version), fields});
-        replacements.clear();
-      } else if (record.is<FragmentRecord>() || record.is<DefinitionRecord>()) {
-        id += record.fields.empty() ? 0 : unzigzag(Cursor(record.fields).varint());
+  replacements_.clear();
+  for (uint32_t index = firstChunk; index < endChunk; ++index) {
+    const IrChunks::Chunk& chunk = chunks_->chunks()[index];
+    for (const auto& [tag, offset, size, unit, version] : chunk.records) {
+      if (tag != VersionRecord::Kind::tag) {
+        const std::string_view fields = std::string_view(chunk.fields).substr(offset, size);
+        id += fields.empty() ? 0 : unzigzag(Cursor(fields).varint());
         if (id > idLimit)
           throw Malformed("a fragment's id is out of range");
-        if (id == entries_.size())
-          entries_.emplace_back();
-        else if (id > entries_.size())
-          entries_.resize(id + 1);
-        Entry& entry = entries_[id];
-        if (record.is<FragmentRecord>()) {
-          const std::string_view body = record.as<FragmentRecord>().body;
-          entry = {body.data(), static_cast<uint32_t>(body.size()), Entry::Fragment, entry.hasMore};
-        } else if (record.as<DefinitionRecord>().replaces) {
-          entry.hasMore = true;
-          replacements.emplace_back(static_cast<FragmentId>(id), record.fields);
-        } else if (entry.kind == Entry::Fragment) {
-          entry.hasMore = true;
-          later_[static_cast<FragmentId>(id)].push_back({Moment{}, record.fields});
-        } else {
-          entry = {record.fields.data(), static_cast<uint32_t>(record.fields.size()),
-                   Entry::Definition, entry.hasMore};
-        }
+        indexText(static_cast<FragmentId>(id), {.tag = tag, .fields = fields});
+        continue;
       }
+      // The events that announce a version may be lost, and it is then of no use.
+      if (static_cast<size_t>(unit) >= units_.size() || version == 0 ||
+          version > process_.unit(unit).changes.size())
+        continue;
+      std::vector<Place>& known = units_[static_cast<size_t>(unit)].edits;
+      known.resize(process_.unit(unit).changes.size());
+      known[version - 1] = {index, offset, size};
+      for (const auto& [replaced, fields] : replacements_)
+        later_[replaced].push_back({momentOf(unit, version), fields});
+      replacements_.clear();
     }
+  }
+}
+
+void IrStore::indexText(FragmentId id, const RawRecord& record) {
+  if (static_cast<size_t>(id) >= entries_.size())
+    entries_.resize(static_cast<size_t>(id) + 1);
+  Entry& entry = entries_[static_cast<size_t>(id)];
+  if (record.is<FragmentRecord>()) {
+    const std::string_view body = record.as<FragmentRecord>().body;
+    entry = {body.data(), static_cast<uint32_t>(body.size()), Entry::Fragment, entry.hasMore};
+  } else if (record.as<DefinitionRecord>().replaces) {
+    entry.hasMore = true;
+    replacements_.emplace_back(id, record.fields);
+  } else if (entry.kind == Entry::Fragment) {
+    entry.hasMore = true;
+    later_[id].push_back({Moment{}, record.fields});
+  } else {
+    entry = {record.fields.data(), static_cast<uint32_t>(record.fields.size()), Entry::Definition,
+             entry.hasMore};
   }
 }
 
@@ -94,28 +98,31 @@ const UnitLines& IrStore::linesAt(UnitId unit, Moment moment) {
     fail("the IR of {} was not kept", printable(process_.labelAt(unit, moment)));
   const uint32_t wanted = process_.changeAt(unit, moment)->version;
   Replay& replay = units_[static_cast<size_t>(unit)];
-  if (replay.version > wanted) {
-    replay.lines = {};
-    replay.version = 0;
-  }
-  while (replay.version < wanted) {
-    if (replay.version >= replay.edits.size() || !replay.edits[replay.version])
+  if (replay.version > wanted)
+    forget(unit);
+  std::vector<std::string_view> versions;
+  for (uint32_t version = replay.version; version < wanted; ++version) {
+    if (version >= replay.edits.size() || replay.edits[version].chunk == Place::lost)
       fail("the IR of {} at this step was lost with a cut or damaged part of the recording",
            printable(process_.labelAt(unit, moment)));
-    // If the edits are malformed, the next call must start afresh.
-    const uint32_t next = std::exchange(replay.version, UINT32_MAX) + 1;
-    replay.lines.apply(*replay.edits[next - 1]);
-    replay.version = next;
+    const auto [chunk, offset, size] = replay.edits[version];
+    versions.push_back(chunks_->editsIn(chunk).substr(offset, size));
   }
+  // If the edits are malformed, the next call must start afresh.
+  replay.version = UINT32_MAX;
+  replay.lines.apply(versions);
+  replay.version = wanted;
   return replay.lines;
 }
 
-std::optional<std::string_view> IrStore::fragment(FragmentId id) const {
-  const auto index = static_cast<size_t>(id);
-  if (index >= entries_.size() || entries_[index].kind == Entry::Missing)
-    fail("part of this IR was lost with a cut or damaged part of the recording");
-  const Entry& entry = entries_[index];
-  return entry.kind == Entry::Fragment ? std::optional(entry.view()) : std::nullopt;
+void IrStore::forget(UnitId unit) {
+  Replay& replay = units_[static_cast<size_t>(unit)];
+  replay.lines = {};
+  replay.version = 0;
+}
+
+void IrStore::failLost() {
+  fail("part of this IR was lost with a cut or damaged part of the recording");
 }
 
 std::optional<DefinitionRecord> IrStore::definition(FragmentId id, Moment moment) const {

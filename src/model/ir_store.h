@@ -1,11 +1,13 @@
 #pragma once
 
-#include "format/ir_text.h"
+#include "format/unit_lines.h"
 #include "model/process.h"
 
 #include <unordered_map>
 
 namespace passtrace {
+
+class IrChunks;
 
 /// One process's IR lane, indexed. It replays versions on demand. Threads may share it as long as
 /// no two ask for the lines of the same unit.
@@ -13,10 +15,10 @@ class IrStore {
 public:
   IrStore(const format::ProcessFile& file, const Process& process);
   /// For an IR lane that has already been read.
-  IrStore(format::LaneContent content, const Process& process);
+  IrStore(std::shared_ptr<IrChunks> chunks, const Process& process);
 
   const Process& process() const { return process_; }
-  const std::vector<Caveat>& caveats() const { return content_.caveats; }
+  const std::vector<Caveat>& caveats() const { return caveats_; }
 
   /// Whether the unit existed at `moment` with its IR kept. That IR may since have been lost.
   bool keptAt(UnitId unit, Moment moment) const;
@@ -25,10 +27,19 @@ public:
   /// is cheap. Throws an Error if they were not kept or are lost.
   const format::UnitLines& linesAt(UnitId unit, Moment moment);
 
+  /// Frees the unit's lines. Asking for them again starts from its first version.
+  void forget(UnitId unit);
+
   /// No fragment or definition has this id or a higher one.
   size_t idCount() const { return entries_.size(); }
-  /// Empty if the id names only a definition.
-  std::optional<std::string_view> fragment(FragmentId id) const;
+  /// Empty if the id names only a definition. A `ByteBlock` can be read at any of its bytes.
+  std::optional<std::string_view> fragment(FragmentId id) const {
+    const auto index = static_cast<size_t>(id);
+    if (index >= entries_.size() || entries_[index].kind == Entry::Missing)
+      failLost();
+    const Entry& entry = entries_[index];
+    return entry.kind == Entry::Fragment ? std::optional(entry.view()) : std::nullopt;
+  }
   /// What the id stood for at `moment`, if it names a definition.
   std::optional<format::DefinitionRecord> definition(FragmentId id, Moment moment) const;
 
@@ -47,19 +58,31 @@ private:
     Moment since{};
     std::string_view fields;
   };
+  /// Where the edits of a version lie.
+  struct Place {
+    static constexpr uint32_t lost = UINT32_MAX;
+    uint32_t chunk = lost;
+    uint32_t offset = 0;
+    uint32_t size = 0;
+  };
   struct Replay {
-    std::vector<std::optional<std::string_view>> edits;
+    std::vector<Place> edits;
     format::UnitLines lines;
     uint32_t version = 0;
   };
 
-  void indexStream(const format::StreamChunks& stream, size_t idLimit);
+  [[noreturn]] static void failLost();
+  void indexStream(size_t firstChunk, size_t endChunk);
+  void indexText(FragmentId id, const format::RawRecord& record);
   Moment momentOf(UnitId unit, uint32_t version) const;
 
   const Process& process_;
-  format::LaneContent content_;
+  std::shared_ptr<IrChunks> chunks_;
+  std::vector<Caveat> caveats_;
   std::vector<Entry> entries_;
   std::unordered_map<FragmentId, std::vector<Later>> later_;
+  /// Those that wait for the next version of the stream that is being indexed.
+  std::vector<std::pair<FragmentId, std::string_view>> replacements_;
   std::vector<Replay> units_;
 };
 

@@ -1,5 +1,6 @@
 #include "model/load_process.h"
 
+#include "format/lane_reader.h"
 #include "model/nesting.h"
 #include "support/system.h"
 
@@ -15,9 +16,10 @@ constexpr uint32_t maxUnitDepth = 1000;
 
 /// One stream while its records are merged with the others'.
 struct Track {
-  const StreamChunks* source = nullptr;
+  std::span<const ProcessFile::Entry> unread;
+  LaneReader::Losses losses;
   uint32_t thread = 0;
-  size_t nextChunk = 0;
+  std::string buffer;
   RecordReader reader{{}};
   RawRecord record;
   /// By depth. `noStep` stands for a step whose beginning was lost.
@@ -30,27 +32,25 @@ struct Track {
 
 class Loader {
 public:
-  explicit Loader(const ProcessFile& file) : content_(file.read(Lane::Events)) {
+  Loader(const ProcessFile& file, std::optional<StepIndex> only, ReadUntil until)
+      : lane_(file, Lane::Events), only_(only), mayStop_(until == ReadUntil::StepEnds),
+        // Lost chunks may have defined ids too. The bound keeps a wild one from using up memory.
+        idLimit_(lane_.rawSize() / 4 + 100'000), stepLimit_(file.stepCount()) {
     process_.startUnixNs = file.startUnixNs();
     process_.caveats = file.caveats();
-    for (const Caveat& caveat : content_.caveats)
-      addCaveat(process_.caveats, caveat);
-    size_t bytes = 0;
-    for (const StreamChunks& stream : content_.streams)
-      for (const Chunk& chunk : stream.chunks)
-        bytes += chunk.records.size();
-    // Lost chunks may have defined ids too. The bound keeps a wild one from using up memory.
-    idLimit_ = bytes / 4 + 100'000;
-    stepLimit_ = file.stepCount();
-    process_.steps.reserve(std::min<size_t>(stepLimit_, bytes / 3));
+    // The count is only what the headers claim.
+    const size_t expected = std::min<size_t>(stepLimit_, size_t{1} << 22);
+    only_ ? parents_.reserve(expected) : process_.steps.reserve(expected);
+    process_.units.reserve(std::min<size_t>(expected / 4, size_t{1} << 16));
   }
 
   Process load() && {
     mergeStreams();
+    process_.isReadInPart = stopped_;
     closeWhatIsOpen();
     linkAcrossThreads();
     limitUnitDepth();
-    deriveFromNesting(process_.steps);
+    only_ ? renumberForOneStep() : deriveFromNesting(process_.steps);
     if (process_.state != ProcessState::Finished && process_.host == hostName() &&
         processStartTicks(process_.pid) == startTicks_)
       process_.state = ProcessState::Running;
@@ -59,32 +59,37 @@ public:
 
 private:
   void mergeStreams() {
-    std::vector<Track> tracks(content_.streams.size());
+    std::vector<Track> tracks;
+    for (std::span rest = lane_.chunks(); !rest.empty();) {
+      const uint32_t stream = rest.front().header.stream;
+      const std::span own(rest.begin(), std::ranges::partition_point(rest, [&](const auto& chunk) {
+                            return chunk.header.stream == stream;
+                          }));
+      rest = rest.subspan(own.size());
+      tracks.push_back({own, {lane_, process_.caveats}, static_cast<uint32_t>(tracks.size())});
+      process_.threads.push_back({stream});
+    }
     const auto later = [](const Track* a, const Track* b) {
       return std::pair(a->record.time, a->thread) > std::pair(b->record.time, b->thread);
     };
     std::priority_queue<Track*, std::vector<Track*>, decltype(later)> waiting(later);
-    for (uint32_t i = 0; i < tracks.size(); ++i) {
-      tracks[i].source = &content_.streams[i];
-      tracks[i].thread = i;
-      process_.threads.push_back({content_.streams[i].stream});
-      if (advance(tracks[i]))
-        waiting.push(&tracks[i]);
-    }
-    while (!waiting.empty()) {
+    for (Track& track : tracks)
+      if (advance(track))
+        waiting.push(&track);
+    while (!waiting.empty() && !stopped_) {
       Track& track = *waiting.top();
       waiting.pop();
       bool more = true;
       while (more && (waiting.empty() || !later(&track, waiting.top()))) {
         take(track);
-        more = advance(track);
+        more = !stopped_ && advance(track);
       }
       if (more)
         waiting.push(&track);
     }
   }
 
-  bool advance(Track& track) {
+  [[gnu::always_inline]] bool advance(Track& track) {
     const uint64_t previousTime = track.record.time;
     for (;;) {
       bool gap = false;
@@ -95,70 +100,106 @@ private:
         noteMalformed(problem);
         gap = true;
       }
-      if (track.nextChunk == track.source->chunks.size())
+      if (!openNextChunk(track, gap))
         return false;
-      const Chunk& chunk = track.source->chunks[track.nextChunk++];
-      track.reader = RecordReader(chunk.records);
-      if (gap || chunk.afterGap) {
-        // Which of the open steps ended in the gap is unknown.
-        track.open.clear();
-        track.hadGap = true;
-      }
     }
     track.record.time = std::max(track.record.time, previousTime);
     return true;
   }
 
-  void noteMalformed(const Malformed& problem) {
+  [[gnu::noinline]] bool openNextChunk(Track& track, bool afterGap) {
+    while (!track.unread.empty()) {
+      const ProcessFile::Entry& chunk = track.unread.front();
+      track.unread = track.unread.subspan(1);
+      const std::optional<std::string_view> records = lane_.read(chunk, track.buffer);
+      if (!records) {
+        track.losses.noteDamaged();
+        continue;
+      }
+      track.reader = RecordReader(*records);
+      if (track.losses.followsGap(chunk.header) || afterGap) {
+        // Which of the open steps ended in the gap is unknown.
+        track.open.clear();
+        track.hadGap = true;
+      }
+      return true;
+    }
+    track.buffer = std::string();
+    return false;
+  }
+
+  [[gnu::noinline]] void noteMalformed(const Malformed& problem) {
     addCaveat(process_.caveats, {"malformed_records", problem.what()});
   }
 
   void take(Track& track) {
     process_.end = std::max(process_.end, track.record.time);
     try {
-      dispatch<StepBeginRecord, StepEndRecord, ChangeRecord, UnitRecord, PassRecord, HeapRecord,
-               CounterRecord, PhaseBeginRecord, PhaseEndRecord, DiagnosticRecord, CaveatRecord,
-               ThreadRecord, PropertyRecord, ProcessRecord, ProcessEndRecord>(track);
+      if (track.record.is<StepBeginRecord>())
+        beginStep(track);
+      else if (track.record.is<StepEndRecord>())
+        endStep(track);
+      else
+        dispatch<ChangeRecord, UnitRecord, PassRecord, HeapRecord, CounterRecord, PhaseBeginRecord,
+                 PhaseEndRecord, DiagnosticRecord, CaveatRecord, ThreadRecord, PropertyRecord,
+                 ProcessRecord, ProcessEndRecord>(track);
     } catch (const Malformed& problem) {
       noteMalformed(problem);
     }
   }
 
   /// A record of a later version matches none of these, and is passed over.
-  template <typename... Records> void dispatch(Track& track) {
+  template <typename... Records> [[gnu::noinline]] void dispatch(Track& track) {
     (void)((track.record.is<Records>() && (add(track, track.record.as<Records>()), true)) || ...);
   }
 
   template <typename T, typename Id> T& slot(std::vector<T>& table, Id id) const {
     const auto index = static_cast<size_t>(id);
-    if (index >= table.size()) {
-      if (index > idLimit_)
-        throw Malformed("an id is out of range");
-      table.resize(index + 1);
-    }
+    if (index >= table.size())
+      extend(table, index);
     return table[index];
   }
 
-  void add(Track& track, const StepBeginRecord& begin) {
+  template <typename T> [[gnu::noinline]] void extend(std::vector<T>& table, size_t index) const {
+    if (index > idLimit_)
+      throw Malformed("an id is out of range");
+    table.resize(index + 1);
+  }
+
+  /// Null for a step that is not kept.
+  Step* stepAt(StepIndex index) {
+    if (index == noStep || (only_ && index != *only_))
+      return nullptr;
+    return &process_.steps[only_ ? 0 : index];
+  }
+
+  void beginStep(Track& track) {
+    const auto begin = track.record.as<StepBeginRecord>();
     if (begin.depth >= maxStepDepth)
       throw Malformed("steps nest more than 10,000 deep");
-    if (process_.steps.size() >= stepLimit_)
+    if (stepCount_ >= stepLimit_)
       throw Malformed("a chunk holds more steps than its header says");
     slot(process_.passes, begin.pass);
     slot(process_.units, begin.unit);
-    track.open.resize(begin.depth, noStep);
-    const auto index = static_cast<StepIndex>(process_.steps.size());
-    process_.steps.push_back({.pass = begin.pass,
-                              .unit = begin.unit,
-                              .parent = track.innermost(),
-                              .thread = track.thread,
-                              .start = track.record.time,
-                              .before = process_.lastMoment(),
-                              .timed = (begin.flags & StepBeginRecord::Untimed) == 0,
-                              .irWatched = (begin.flags & StepBeginRecord::IrWatched) != 0,
-                              .skipped = (begin.flags & StepBeginRecord::Skipped) != 0,
-                              .inputKnown = (begin.flags & StepBeginRecord::InputKnown) != 0,
-                              .outputKnown = (begin.flags & StepBeginRecord::OutputKnown) != 0});
+    if (track.open.size() != begin.depth)
+      track.open.resize(begin.depth, noStep);
+    const StepIndex index = stepCount_++;
+    if (only_)
+      parents_.push_back(track.innermost());
+    if (!only_ || index == *only_) {
+      Step& step = process_.steps.emplace_back();
+      step.pass = begin.pass;
+      step.unit = begin.unit;
+      step.parent = track.innermost();
+      step.thread = track.thread;
+      step.start = track.record.time;
+      step.before = process_.lastMoment();
+      step.timed = (begin.flags & StepBeginRecord::Untimed) == 0;
+      step.irWatched = (begin.flags & StepBeginRecord::IrWatched) != 0;
+      step.skipped = (begin.flags & StepBeginRecord::Skipped) != 0;
+      step.inputKnown = (begin.flags & StepBeginRecord::InputKnown) != 0;
+      step.outputKnown = (begin.flags & StepBeginRecord::OutputKnown) != 0;
+    }
     track.open.push_back(index);
     if (!track.hadGap)
       process_.threads[track.thread].steps.push_back(index);
@@ -166,19 +207,24 @@ private:
       foreignParents_.emplace_back(index, begin.parent);
   }
 
-  void add(Track& track, const StepEndRecord& end) {
-    if (end.depth >= track.open.size())
+  void endStep(Track& track) {
+    // The depth comes first, and is all that matters of a step that is not kept.
+    const std::string_view fields = track.record.fields;
+    const uint32_t depth = fields.empty() ? 0 : Cursor(fields).varint();
+    if (depth >= track.open.size())
       return;
-    if (const StepIndex index = track.open[end.depth]; index != noStep) {
-      Step& step = process_.steps[index];
-      step.end = track.record.time;
-      step.after = process_.lastMoment();
-      step.status = end.status;
-      step.self = end.overheadNs;
-      step.hasMemory = end.hasMemory;
-      step.memory = end.memory;
+    if (Step* step = stepAt(track.open[depth])) {
+      const auto end = track.record.as<StepEndRecord>();
+      step->end = track.record.time;
+      step->after = process_.lastMoment();
+      step->status = end.status;
+      step->self = end.overheadNs;
+      step->hasMemory = end.hasMemory;
+      step->memory = end.memory;
+      finishedSteps_ += end.status != StepStatus::Unfinished ? 1 : 0;
+      stopped_ = mayStop_;
     }
-    track.open.resize(end.depth);
+    track.open.erase(track.open.begin() + depth, track.open.end());
   }
 
   void add(Track& track, const ChangeRecord& change) {
@@ -188,6 +234,9 @@ private:
         process_.changes[unit.changes.back()].version = change.version;
       return;
     }
+    // A later record may give it a version after all.
+    if (change.version == 0 && change.kind != ChangeKind::Deleted)
+      mayStop_ = false;
     StepIndex step = change.step.stream != 0 ? process_.resolve(change.step) : track.innermost();
     if (change.kind == ChangeKind::Seen)
       step = noStep;
@@ -195,8 +244,8 @@ private:
     process_.changes.push_back({change.unit, step, change.version, change.size, change.kind});
     if (change.kind == ChangeKind::Renamed || !change.newName.empty())
       unit.renames.emplace_back(process_.lastMoment(), change.newName);
-    if (step != noStep)
-      process_.steps[step].changedItself = true;
+    if (Step* author = stepAt(step))
+      author->changedItself = true;
   }
 
   void add(Track& /*track*/, const UnitRecord& record) {
@@ -295,12 +344,13 @@ private:
   }
 
   void closeWhatIsOpen() {
-    for (Step& step : process_.steps)
-      if (step.status == StepStatus::Unfinished) {
-        step.end = process_.end;
-        step.after = process_.lastMoment();
-        step.timed = false;
-      }
+    if (finishedSteps_ < process_.steps.size())
+      for (Step& step : process_.steps)
+        if (step.status == StepStatus::Unfinished) {
+          step.end = process_.end;
+          step.after = process_.lastMoment();
+          step.timed = false;
+        }
     const bool finished = process_.state == ProcessState::Finished;
     for (size_t i = 0; i < process_.phases.size(); ++i) {
       Phase& phase = process_.phases[i];
@@ -317,7 +367,25 @@ private:
   void linkAcrossThreads() {
     for (const auto& [child, ref] : foreignParents_)
       if (const StepIndex parent = process_.resolve(ref); parent < child)
-        process_.steps[child].parent = parent;
+        (only_ ? parents_[child] : process_.steps[child].parent) = parent;
+  }
+
+  void renumberForOneStep() {
+    // From here on it holds each step's new index. Parents come first.
+    std::vector<StepIndex>& indexes = parents_;
+    for (StepIndex i = 0; i < indexes.size(); ++i)
+      indexes[i] = i == *only_ ? 0 : indexes[i] == noStep ? noStep : indexes[indexes[i]];
+    const auto renumber = [&](StepIndex& step) { step = step == noStep ? noStep : indexes[step]; };
+    for (Change& change : process_.changes)
+      renumber(change.step);
+    for (Diagnostic& diagnostic : process_.diagnostics)
+      renumber(diagnostic.step);
+    for (ThreadInfo& thread : process_.threads)
+      thread.steps = std::vector<StepIndex>(std::ranges::binary_search(thread.steps, *only_));
+    for (Step& step : process_.steps) {
+      step.parent = noStep;
+      step.timed = false;
+    }
   }
 
   void limitUnitDepth() {
@@ -332,10 +400,17 @@ private:
     }
   }
 
-  LaneContent content_;
-  Process process_;
+  LaneReader lane_;
+  std::optional<StepIndex> only_;
+  bool mayStop_ = false;
+  bool stopped_ = false;
   size_t idLimit_ = 0;
   size_t stepLimit_ = 0;
+  Process process_;
+  StepIndex stepCount_ = 0;
+  size_t finishedSteps_ = 0;
+  /// Of every step, where only one is kept.
+  std::vector<StepIndex> parents_;
   uint64_t startTicks_ = 0;
   std::vector<std::pair<StepIndex, StepRef>> foreignParents_;
   std::map<std::string, std::vector<std::pair<size_t, Track*>>> openPhases_;
@@ -345,7 +420,11 @@ private:
 } // namespace
 
 Process loadProcess(const ProcessFile& file) {
-  return Loader(file).load();
+  return Loader(file, std::nullopt, ReadUntil::ProcessEnds).load();
+}
+
+Process loadOneStep(const ProcessFile& file, StepIndex step, ReadUntil until) {
+  return Loader(file, step, until).load();
 }
 
 bool isAlive(const ProcessFile& file) {

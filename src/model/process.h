@@ -152,6 +152,8 @@ struct Process {
   /// The time of the last record.
   uint64_t end = 0;
   ProcessState state = ProcessState::Stopped;
+  /// Reading stopped at the end of a step. See `loadOneStep`.
+  bool isReadInPart = false;
   /// Totals, with the live heap at exit as growth.
   std::optional<MemoryUse> memory;
   std::map<std::string, std::string, std::less<>> properties;

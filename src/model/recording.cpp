@@ -1,7 +1,6 @@
 #include "model/recording.h"
 
 #include "format/directory.h"
-#include "model/load_process.h"
 #include "support/parallel.h"
 
 #include <algorithm>
@@ -58,6 +57,13 @@ Process Recording::load(size_t process) const {
   Process loaded = loadProcess(files_[process]);
   loaded.index = process;
   loaded.firstStepId = firstStepIds_[process];
+  return loaded;
+}
+
+Process Recording::loadOneStep(StepLocation location, ReadUntil until) const {
+  Process loaded = passtrace::loadOneStep(files_[location.process], location.step, until);
+  loaded.index = location.process;
+  loaded.firstStepId = firstStepIds_[location.process] + location.step;
   return loaded;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "format/run_file.h"
-#include "model/process.h"
+#include "model/load_process.h"
 
 #include <filesystem>
 #include <functional>
@@ -30,6 +30,8 @@ public:
   uint64_t size() const;
 
   Process load(size_t process) const;
+  /// See `passtrace::loadOneStep`.
+  Process loadOneStep(StepLocation location, ReadUntil until) const;
   /// Loads every process on several cores, and calls `visit` on those threads, in any order.
   void visitInParallel(const std::function<void(const Process&)>& visit) const;
 

@@ -1,13 +1,13 @@
 #include "queries/line_shape.h"
 
 #include "format/checksum.h"
+#include "support/byte_block.h"
 
+#include <algorithm>
 #include <string>
 
 namespace passtrace {
 namespace {
-
-constexpr size_t usualNames = 3;
 
 bool isDigit(char letter) {
   return letter >= '0' && letter <= '9';
@@ -18,7 +18,7 @@ bool isNameLetter(char letter) {
          letter == '$' || letter == '.';
 }
 
-size_t lengthWhile(std::string_view text, bool (*accepts)(char)) {
+template <typename Accepts> size_t lengthWhile(std::string_view text, Accepts accepts) {
   size_t length = 0;
   while (length < text.size() && accepts(text[length]))
     ++length;
@@ -49,15 +49,17 @@ size_t labelLength(std::string_view line) {
   return isLabel ? prefix + digits : 0;
 }
 
-/// The length of the text before the next byte that may start a name, a string or padding, or end
-/// a definition.
-size_t plainLength(std::string_view text) {
-  size_t length = 0;
-  for (char previous = ' '; length < text.size(); previous = text[length++])
-    if (const char letter = text[length]; (letter > ' ' && letter <= '%') || letter == '^' ||
-                                          letter == '=' || (letter == ' ' && previous == ' '))
-      break;
-  return length;
+/// Copies the text before the next byte that may start a name, a string or padding, or end a
+/// definition, and returns its length. It reads the byte before `in`, and goes a block too far.
+size_t copyPlain(const char* in, char* out) {
+  for (size_t length = 0;; length += sizeof(ByteBlock)) {
+    const ByteBlock previous = blockAt(in + length - 1);
+    const ByteBlock block = copyBlock(in + length, out + length);
+    const size_t plain = firstTrue(((block > ' ') & (block <= '%')) | (block == '^') |
+                                   (block == '=') | ((block == ' ') & (previous == ' ')));
+    if (plain < sizeof(ByteBlock))
+      return length + plain;
+  }
 }
 
 size_t quotedLength(std::string_view text) {
@@ -71,34 +73,51 @@ size_t quotedLength(std::string_view text) {
 
 LineShape shapeOf(std::string_view line, ShapeOptions options) {
   LineShape shape;
+  readShape(line, options, shape);
+  return shape;
+}
+
+void readShape(std::string_view line, ShapeOptions options, LineShape& shape) {
+  shape.names.clear();
+  shape.defined = 0;
+  // It holds the line between two bytes that stop `copyPlain`, and then what is kept of the line.
   thread_local std::string buffer;
-  std::string& rest = buffer;
-  rest.clear();
+  const size_t half = line.size() + 2 + sizeof(ByteBlock);
+  if (buffer.size() < 2 * half)
+    buffer.resize(2 * half);
+  char* const copy = buffer.data();
+  copy[0] = copy[line.size() + 1] = '%';
+  line = {copy + 1, line.copy(copy + 1, line.size())};
+  char* const start = copy + half;
+  char* out = start;
+
   const size_t indent = lengthWhile(line, [](char letter) { return letter == ' '; });
   const char first = indent < line.size() ? line[indent] : ' ';
   bool defining = first == '%';
   if (const size_t length = labelLength(line)) {
-    shape.names.push_back(format::hashBytes("%" + std::string(line.substr(0, length))));
+    shape.names.push_back(format::hashBytes({copy, length + 1}));
     shape.defined = 1;
     line.remove_prefix(length);
   }
-  rest.append(indent, ' ');
+  out = std::fill_n(out, indent, ' ');
   for (line.remove_prefix(indent); !line.empty();) {
-    size_t length = madeUpNameLength(line, options);
-    if (length != 0) {
-      shape.names.reserve(usualNames);
+    size_t length = copyPlain(line.data(), out);
+    out += length;
+    line.remove_prefix(length);
+    if (line.empty())
+      break;
+    if (length = madeUpNameLength(line, options); length != 0) {
       shape.names.push_back(format::hashBytes(line.substr(0, length)));
-      (rest += line[0]) += '\0';
+      *out++ = line[0];
+      *out++ = '\0';
     } else if (line[0] == '"') {
       length = quotedLength(line);
-      rest += line.substr(0, length);
-    } else if (length = plainLength(line); length != 0) {
-      rest += line.substr(0, length);
+      out += line.copy(out, length);
     } else {
       length = 1;
       // Padding after a label depends on the width of its number.
-      if (line[0] != ' ' || !rest.ends_with(' '))
-        rest += line[0];
+      if (line[0] != ' ')
+        *out++ = line[0];
       if (defining && line[0] == '=') {
         shape.defined = shape.names.size();
         defining = false;
@@ -108,8 +127,7 @@ LineShape shapeOf(std::string_view line, ShapeOptions options) {
   }
   if (first == '^')
     shape.defined = shape.names.size();
-  shape.hash = format::hashBytes(rest);
-  return shape;
+  shape.hash = format::hashBytes({start, out});
 }
 
 } // namespace passtrace

@@ -24,5 +24,7 @@ struct ShapeOptions {
 };
 
 LineShape shapeOf(std::string_view line, ShapeOptions options);
+/// The same, in the memory of an earlier shape.
+void readShape(std::string_view line, ShapeOptions options, LineShape& shape);
 
 } // namespace passtrace

@@ -1,63 +1,127 @@
 #include "queries/ranking.h"
 
+#include "format/checksum.h"
 #include "support/demangle.h"
 
 #include <algorithm>
+#include <deque>
+#include <utility>
 
 namespace passtrace {
 namespace {
 
 /// One process's part of a row.
 struct Share {
-  std::string name;
+  std::string_view name;
   std::string_view file;
   bool isSymbol = false;
   Cost cost;
+  uint64_t hash = format::hashBytes(name);
 };
+
+/// Holds the names of shares that the process does not.
+using MadeNames = std::deque<std::string>;
 
 template <typename T> void addTo(std::optional<T>& sum, const std::optional<T>& part) {
   if (part)
     sum = sum.value_or(0) + *part;
 }
 
-Cost costOf(const Step& step) {
-  const std::optional<bool> changed = step.changed();
-  return {1, changed ? std::optional<uint64_t>(*changed) : std::nullopt, step.selfTime(),
-          step.memoryUse()};
+void addMemory(MemoryUse& sum, const MemoryUse& part) {
+  sum.allocations += part.allocations;
+  sum.bytes += part.bytes;
+  // Unsigned, as a damaged recording could overflow it.
+  sum.growth = static_cast<int64_t>(static_cast<uint64_t>(sum.growth) + part.growth);
+  sum.peak = std::max(sum.peak, part.peak);
 }
 
-std::vector<Cost> costsByOwner(const Process& process) {
-  std::vector<Cost> costs(process.units.size());
-  for (const Step& step : process.steps)
-    costs[static_cast<size_t>(process.ownerOf(step.unit))] += costOf(step);
-  return costs;
+/// A `Cost` of steps, in a form that millions can be added to quickly.
+struct Tally {
+  static Tally of(const Step& step) {
+    return {1,
+            step.changedItself ? 1U : 0U,
+            step.timed ? step.self : 0,
+            step.hasMemory ? step.memory : MemoryUse{},
+            step.changed().has_value(),
+            step.timed,
+            step.hasMemory};
+  }
+
+  [[gnu::always_inline]] void operator+=(const Tally& other) {
+    runs += other.runs;
+    changed += other.changed;
+    time += other.time;
+    addMemory(memory, other.memory);
+    anyWatched |= other.anyWatched;
+    anyTimed |= other.anyTimed;
+    anyCounted |= other.anyCounted;
+  }
+
+  Cost cost() const {
+    return {runs, anyWatched ? std::optional(changed) : std::nullopt,
+            anyTimed ? std::optional(time) : std::nullopt,
+            anyCounted ? std::optional(memory) : std::nullopt};
+  }
+
+  uint64_t runs = 0;
+  uint64_t changed = 0;
+  uint64_t time = 0;
+  MemoryUse memory;
+  bool anyWatched = false;
+  bool anyTimed = false;
+  bool anyCounted = false;
+};
+
+/// A process's steps by pass and by owning unit. Each is empty unless it was asked for.
+struct Tallies {
+  std::vector<Tally> byPass;
+  std::vector<Tally> byOwner;
+};
+
+Tallies tallySteps(const Process& process, bool byPass, bool byOwner) {
+  Tallies tallies{std::vector<Tally>(byPass ? process.passes.size() : 0),
+                  std::vector<Tally>(byOwner ? process.units.size() : 0)};
+  if (!byPass && !byOwner)
+    return tallies;
+  for (const Step& step : process.steps) {
+    const Tally tally = Tally::of(step);
+    if (byPass)
+      tallies.byPass[static_cast<size_t>(step.pass)] += tally;
+    if (byOwner)
+      tallies.byOwner[static_cast<size_t>(step.unit)] += tally;
+  }
+  for (size_t i = tallies.byOwner.size(); i-- > 1;)
+    if (const Unit& unit = process.units[i]; unit.isPart)
+      tallies.byOwner[static_cast<size_t>(unit.parent)] += std::exchange(tallies.byOwner[i], {});
+  return tallies;
 }
 
 bool isObjectSize(const Process& process, const Counter& counter) {
   return counter.name == format::counter::codeSize && !process.unit(counter.unit).isSymbol;
 }
 
-std::vector<Share> sharesByPass(const Process& process) {
-  std::vector<Share> shares(process.passes.size());
-  for (const Step& step : process.steps)
-    shares[static_cast<size_t>(step.pass)].cost += costOf(step);
-  for (size_t i = 0; i < shares.size(); ++i)
-    shares[i].name = process.passes[i].name;
+std::vector<Share> sharesByPass(const Process& process, std::span<const Tally> tallies) {
+  std::vector<Share> shares;
+  shares.reserve(tallies.size());
+  for (size_t i = 0; i < tallies.size(); ++i)
+    shares.push_back({.name = process.passes[i].name, .cost = tallies[i].cost()});
   return shares;
 }
 
-std::vector<Share> sharesByUnit(const Process& process) {
-  std::vector<Cost> costs = costsByOwner(process);
+std::vector<Share> sharesByUnit(const Process& process, std::span<const Tally> tallies) {
+  std::vector<std::optional<uint64_t>> codeSizes(process.units.size());
   for (const Counter& counter : process.counters)
     if (counter.name == format::counter::codeSize && process.unit(counter.unit).isSymbol)
-      costs[static_cast<size_t>(counter.unit)] += {.codeSize = counter.value};
+      addTo(codeSizes[static_cast<size_t>(counter.unit)], std::optional<uint64_t>(counter.value));
   std::vector<Share> shares;
-  for (size_t i = 1; i < costs.size(); ++i) {
+  for (size_t i = 1; i < tallies.size(); ++i) {
+    if (tallies[i].runs == 0 || process.units[i].level == Level::Frontend)
+      continue;
     const auto id = static_cast<UnitId>(i);
     const Unit& unit = process.unit(id);
-    if (costs[i].runs != 0 && unit.level != Level::Frontend)
-      shares.push_back(
-          {unit.name.empty() ? unit.kind : unit.name, process.fileOf(id), unit.isSymbol, costs[i]});
+    shares.push_back({unit.name.empty() ? unit.kind : unit.name, process.fileOf(id), unit.isSymbol,
+                      tallies[i].cost()});
+    shares.back().cost.codeSize = codeSizes[i];
   }
   return shares;
 }
@@ -69,23 +133,38 @@ std::string fileLabel(const Process& process, UnitId unit) {
   return device.empty() ? label : label + " [" + std::string(device) + "]";
 }
 
-std::vector<Share> sharesByFile(const Process& process) {
+std::vector<Share> sharesByFile(const Process& process, std::span<const Tally> byOwner,
+                                MadeNames& names) {
   std::map<std::string_view, std::pair<UnitId, Cost>> files;
   const auto add = [&](UnitId unit, const Cost& cost) {
     files.try_emplace(process.fileOf(unit), unit, Cost{}).first->second.second += cost;
   };
-  const std::vector<Cost> costs = costsByOwner(process);
-  for (size_t i = 0; i < costs.size(); ++i)
-    if (costs[i].runs != 0)
-      add(static_cast<UnitId>(i), costs[i]);
+  // Neighbouring units are mostly of one file.
+  UnitId file{};
+  Tally tally;
+  const auto flush = [&] {
+    if (tally.runs != 0)
+      add(file, std::exchange(tally, {}).cost());
+  };
+  for (size_t i = 0; i < byOwner.size(); ++i) {
+    auto own = static_cast<UnitId>(i);
+    while (own != UnitId::None && !process.unit(own).isFile)
+      own = process.unit(own).parent;
+    if (own != file)
+      flush();
+    file = own;
+    tally += byOwner[i];
+  }
+  flush();
   for (const Counter& counter : process.counters)
     if (isObjectSize(process, counter))
       add(counter.unit, {.codeSize = counter.value});
 
   std::vector<Share> shares;
   shares.reserve(files.size());
-  for (const auto& [file, entry] : files)
-    shares.push_back({fileLabel(process, entry.first), file, false, entry.second});
+  for (const auto& [name, entry] : files)
+    shares.push_back(
+        {names.emplace_back(fileLabel(process, entry.first)), name, false, entry.second});
   // A process that compiles one file owes it all, the time between steps included.
   if (shares.size() == 1 && !process.phases.empty()) {
     Cost& cost = shares[0].cost;
@@ -131,49 +210,71 @@ std::string withoutTemplateArguments(const std::string& name) {
 }
 
 /// Each unit of one kind, with all that is nested in its steps.
-std::vector<Share> sharesWithNested(const Process& process, RankBy by) {
+std::vector<Share> sharesWithNested(const Process& process, RankBy by, MadeNames& names) {
   const std::string_view kind =
       by == RankBy::Header ? format::unit_kind::header : format::unit_kind::instantiation;
   constexpr uint32_t none = UINT32_MAX;
   std::vector<Share> shares;
-  std::unordered_map<std::string, uint32_t> shareOfName;
+  shares.reserve(process.units.size());
+  KeyNumbers shareOfName(process.units.size());
+  const std::string_view file = process.fileOf(UnitId::None);
   std::vector<uint32_t> shareOfUnit(process.units.size(), none);
   for (size_t i = 0; i < process.units.size(); ++i) {
     const Unit& unit = process.units[i];
     if (unit.level != Level::Frontend || unit.kind != kind)
       continue;
-    std::string name = by == RankBy::TemplateSet ? withoutTemplateArguments(unit.name) : unit.name;
-    shareOfUnit[i] = shareOfName.emplace(name, shares.size()).first->second;
+    const Share share{by == RankBy::TemplateSet
+                          ? names.emplace_back(withoutTemplateArguments(unit.name))
+                          : unit.name,
+                      file};
+    shareOfUnit[i] = shareOfName.add(share.hash);
     if (shareOfUnit[i] == shares.size())
-      shares.push_back({std::move(name), process.fileOf(UnitId::None)});
+      shares.push_back(share);
   }
-  std::vector<uint32_t> counted;
-  for (const Step& step : process.steps) {
-    if (process.pass(step.pass).level != Level::Frontend)
-      continue;
-    // A step counts once for each distinct row among its ancestors, so recursion adds nothing.
-    Cost cost = costOf(step);
-    cost.changed.reset();
-    counted.clear();
-    for (const Step* at = &step; at != nullptr;
-         at = at->parent == noStep ? nullptr : &process.steps[at->parent], cost.runs = 0) {
-      const uint32_t share = shareOfUnit[static_cast<size_t>(at->unit)];
-      if (share != none && std::ranges::find(counted, share) == counted.end()) {
-        shares[share].cost += cost;
-        counted.push_back(share);
-      }
+
+  // The steps on those units. Each has its own use, and that of other steps directly inside it.
+  struct Run {
+    uint32_t share = 0;
+    uint32_t outer = none;
+    Tally use;
+  };
+  std::vector<Run> runs;
+  runs.reserve(shares.size());
+  std::vector<uint32_t> runAround(process.steps.size());
+  for (size_t i = 0; i < process.steps.size(); ++i) {
+    const Step& step = process.steps[i];
+    const bool counts = process.pass(step.pass).level == Level::Frontend;
+    runAround[i] = step.parent == noStep ? none : runAround[step.parent];
+    if (const uint32_t share = shareOfUnit[static_cast<size_t>(step.unit)]; share != none) {
+      runs.push_back({share, std::exchange(runAround[i], runs.size())});
+      shares[share].cost.runs += counts ? 1 : 0;
+    }
+    if (counts && runAround[i] != none)
+      runs[runAround[i]].use += Tally::of(step);
+  }
+  for (size_t i = runs.size(); i-- > 0;) {
+    uint32_t outer = runs[i].outer;
+    if (outer != none)
+      runs[outer].use += runs[i].use;
+    // Recursion adds nothing, as the outermost run of a row holds the others.
+    while (outer != none && runs[outer].share != runs[i].share)
+      outer = runs[outer].outer;
+    if (outer == none) {
+      const Cost cost = runs[i].use.cost();
+      shares[runs[i].share].cost += {.time = cost.time, .memory = cost.memory};
     }
   }
   return shares;
 }
 
-std::vector<Share> sharesOf(const Process& process, RankBy by) {
+std::vector<Share> sharesOf(const Process& process, RankBy by, const Tallies& tallies,
+                            MadeNames& names) {
   switch (by) {
-  case RankBy::Pass: return sharesByPass(process);
-  case RankBy::Unit: return sharesByUnit(process);
-  case RankBy::File: return sharesByFile(process);
+  case RankBy::Pass: return sharesByPass(process, tallies.byPass);
+  case RankBy::Unit: return sharesByUnit(process, tallies.byOwner);
+  case RankBy::File: return sharesByFile(process, tallies.byOwner, names);
   case RankBy::Phase: return sharesByPhase(process);
-  default: return sharesWithNested(process, by);
+  default: return sharesWithNested(process, by, names);
   }
 }
 
@@ -203,14 +304,8 @@ Cost& Cost::operator+=(const Cost& other) {
   addTo(changed, other.changed);
   addTo(time, other.time);
   addTo(codeSize, other.codeSize);
-  if (other.memory) {
-    MemoryUse& sum = memory ? *memory : memory.emplace();
-    sum.allocations += other.memory->allocations;
-    sum.bytes += other.memory->bytes;
-    // Unsigned, as a damaged recording could overflow it.
-    sum.growth = static_cast<int64_t>(static_cast<uint64_t>(sum.growth) + other.memory->growth);
-    sum.peak = std::max(sum.peak, other.memory->peak);
-  }
+  if (other.memory)
+    addMemory(memory ? *memory : memory.emplace(), *other.memory);
   return *this;
 }
 
@@ -237,49 +332,58 @@ void writeJson(Json& json, const RankRow& row) {
       .endObject();
 }
 
-void Ranker::add(const Process& process) {
-  std::vector<Share> shares = sharesOf(process, by_);
-  const std::scoped_lock guard(lock_);
-  for (Share& share : shares) {
-    if (share.cost.runs == 0)
-      continue;
-    const auto [place, isNew] = entries_.try_emplace(std::move(share.name));
-    Entry& entry = place->second;
-    if (isNew) {
-      if (files_.back() != share.file)
-        files_.emplace_back(share.file);
-      entry.file = files_.size() - 1;
-    } else if (files_[entry.file] != share.file) {
-      entry.file = 0;
+void Ranker::addToAll(std::initializer_list<Ranker*> rankers, const Process& process) {
+  const auto isWanted = [&](RankBy by) {
+    return std::ranges::count(rankers, by, &Ranker::by_) != 0;
+  };
+  const Tallies tallies =
+      tallySteps(process, isWanted(RankBy::Pass), isWanted(RankBy::Unit) || isWanted(RankBy::File));
+  for (Ranker* ranker : rankers) {
+    MadeNames names;
+    const std::vector<Share> shares = sharesOf(process, ranker->by_, tallies, names);
+    const std::scoped_lock guard(ranker->lock_);
+    std::vector<Entry>& entries = ranker->entries_;
+    std::vector<std::string>& files = ranker->files_;
+    for (const Share& share : shares) {
+      if (share.cost.runs == 0)
+        continue;
+      const uint32_t number = ranker->numbers_.add(share.hash);
+      if (number == entries.size()) {
+        if (files.back() != share.file)
+          files.emplace_back(share.file);
+        entries.push_back({std::string(share.name), {}, static_cast<uint32_t>(files.size() - 1)});
+      }
+      Entry& entry = entries[number];
+      if (files[entry.file] != share.file)
+        entry.file = 0;
+      entry.isSymbol |= share.isSymbol;
+      entry.cost += share.cost;
     }
-    entry.isSymbol |= share.isSymbol;
-    entry.cost += share.cost;
   }
 }
 
 Ranking Ranker::rank(RankOrder order, size_t limit) const {
-  using Item = const std::pair<const std::string, Entry>*;
-  std::vector<Item> items;
+  std::vector<const Entry*> items;
   items.reserve(entries_.size());
-  for (const auto& item : entries_)
-    items.push_back(&item);
+  for (const Entry& entry : entries_)
+    items.push_back(&entry);
   const size_t shown = limit == 0 ? items.size() : std::min(limit, items.size());
-  std::partial_sort(items.begin(), items.begin() + shown, items.end(), [&](Item a, Item b) {
-    const auto key = [&](Item item) {
-      return std::pair(sortKey(item->second.cost, order), item->second.cost.runs);
-    };
-    return key(a) != key(b) ? key(a) > key(b) : a->first < b->first;
-  });
+  const auto key = [&](const Entry* entry) {
+    return std::pair(sortKey(entry->cost, order), entry->cost.runs);
+  };
+  std::partial_sort(items.begin(), items.begin() + shown, items.end(),
+                    [&](const Entry* a, const Entry* b) {
+                      return key(a) != key(b) ? key(a) > key(b) : a->name < b->name;
+                    });
 
   Ranking ranking{.hiddenCount = items.size() - shown};
-  for (const Item item : items) {
-    const auto& [name, entry] = *item;
-    ranking.total += entry.cost;
+  for (const Entry* entry : items) {
+    const auto& [name, cost, file, isSymbol] = *entry;
+    ranking.total += cost;
     if (ranking.rows.size() == shown)
-      ranking.hidden += entry.cost;
+      ranking.hidden += cost;
     else
-      ranking.rows.push_back(
-          {by_, name, entry.isSymbol ? demangle(name) : name, files_[entry.file], entry.cost});
+      ranking.rows.push_back({by_, name, isSymbol ? demangle(name) : name, files_[file], cost});
   }
   return ranking;
 }

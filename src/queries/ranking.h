@@ -2,6 +2,7 @@
 
 #include "model/recording.h"
 #include "support/json.h"
+#include "support/key_numbers.h"
 
 #include <mutex>
 #include <unordered_map>
@@ -54,12 +55,15 @@ class Ranker {
 public:
   explicit Ranker(RankBy by) : by_(by) {}
 
-  void add(const Process& process);
+  void add(const Process& process) { addToAll({this}, process); }
+  /// Goes through the steps once for all of them.
+  static void addToAll(std::initializer_list<Ranker*> rankers, const Process& process);
   /// Largest first. A limit of 0 keeps every row.
   Ranking rank(RankOrder order, size_t limit) const;
 
 private:
   struct Entry {
+    std::string name;
     Cost cost;
     /// An index into `files_`, or 0 for several.
     uint32_t file = 0;
@@ -68,7 +72,9 @@ private:
 
   RankBy by_;
   std::mutex lock_;
-  std::unordered_map<std::string, Entry> entries_;
+  /// Of the hashes of the names.
+  KeyNumbers numbers_;
+  std::vector<Entry> entries_;
   std::vector<std::string> files_{1};
 };
 

@@ -68,8 +68,7 @@ Report makeReport(const Recording& recording, size_t rowsPerTable) {
   std::vector<std::vector<Problem>> problems(recording.processCount());
   std::vector<std::vector<Caveat>> caveats(recording.processCount());
   recording.visitInParallel([&](const Process& process) {
-    for (Ranker* ranker : {&phases, &passes, &units, &files})
-      ranker->add(process);
+    Ranker::addToAll({&phases, &passes, &units, &files}, process);
     problems[process.index] = findProblems(process);
     caveats[process.index] = caveatsOf(process);
     for (const Caveat& caveat : recording.file(process.index).verifyBeyondEvents())

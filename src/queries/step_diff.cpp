@@ -69,8 +69,8 @@ UnitDiff diffUnit(IrStore& store, UnitAt before, UnitAt after,
   return diff;
 }
 
-std::vector<UnitDiff> diffStep(IrStore& store, StepIndex index,
-                               const std::optional<std::string>& unit) {
+std::vector<std::pair<UnitAt, UnitAt>> sidesOfStep(const IrStore& store, StepIndex index,
+                                                   const std::optional<std::string>& unit) {
   const Process& process = store.process();
   requireIr(process, index, Side::After);
   const Step& step = process.steps[index];
@@ -97,15 +97,19 @@ std::vector<UnitDiff> diffStep(IrStore& store, StepIndex index,
     }
   }
 
-  std::erase_if(pairs, [&](const auto& pair) {
-    const auto [was, is] = pair;
-    return was == is && process.changeAt(was, step.before) == process.changeAt(is, step.after);
-  });
-  // No unit is in two pairs, so the threads can share the store.
-  std::vector<UnitDiff> diffs(pairs.size());
-  parallelFor(pairs.size(), [&](size_t i) {
-    diffs[i] = diffUnit(store, {pairs[i].first, step.before}, {pairs[i].second, step.after});
-  });
+  std::vector<std::pair<UnitAt, UnitAt>> sides;
+  for (const auto& [was, is] : pairs)
+    if (was != is || process.changeAt(was, step.before) != process.changeAt(is, step.after))
+      sides.emplace_back(UnitAt{was, step.before}, UnitAt{is, step.after});
+  return sides;
+}
+
+std::vector<UnitDiff> diffStep(IrStore& store, StepIndex step,
+                               const std::optional<std::string>& unit) {
+  const auto sides = sidesOfStep(store, step, unit);
+  std::vector<UnitDiff> diffs(sides.size());
+  parallelFor(sides.size(),
+              [&](size_t i) { diffs[i] = diffUnit(store, sides[i].first, sides[i].second); });
   return diffs;
 }
 
@@ -133,6 +137,7 @@ void forEachUnifiedLine(const DiffHunks& hunks,
   };
   visit(DiffStyle::Header, "--- " + header(diff.labelBefore, "(created)"));
   visit(DiffStyle::Header, "+++ " + header(diff.labelAfter, "(deleted)"));
+  std::string marked;
   for (const std::span<const DiffLine> hunk : all) {
     visit(DiffStyle::Range,
           fmt::format("@@ -{} +{} @@", rangeOf(hunk, hunk[0].before, DiffLine::Added),
@@ -141,7 +146,7 @@ void forEachUnifiedLine(const DiffHunks& hunks,
       visit(line.kind == DiffLine::Same      ? DiffStyle::Same
             : line.kind == DiffLine::Removed ? DiffStyle::Removed
                                              : DiffStyle::Added,
-            markerOf(line.kind) + diff.textOf(line));
+            marked.assign(1, markerOf(line.kind)).append(diff.textOf(line)));
   }
 }
 

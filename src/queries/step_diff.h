@@ -36,7 +36,12 @@ struct UnitAt {
 UnitDiff diffUnit(IrStore& store, UnitAt before, UnitAt after,
                   const std::function<void(IrText&)>& edit = {});
 
-/// Each unit that the step, or a step nested in it, changed; or only the one named.
+/// Both sides of each unit that the step, or a step nested in it, changed; or only of the one
+/// named. No unit is in two pairs, so threads can compare them with one store.
+std::vector<std::pair<UnitAt, UnitAt>> sidesOfStep(const IrStore& store, StepIndex step,
+                                                   const std::optional<std::string>& unit = {});
+
+/// Compares all of those.
 std::vector<UnitDiff> diffStep(IrStore& store, StepIndex step,
                                const std::optional<std::string>& unit = {});
 

@@ -152,9 +152,10 @@ IrText showStep(IrStore& store, StepIndex step, const ShowRequest& request) {
   IrPrinter printer(store);
   IrText text;
   for (const UnitId unit : units) {
-    IrText part = printer.print(unit, moment,
-                                request.definitions ? IrPrinter::Definitions::Always
-                                                    : IrPrinter::Definitions::WhereMarked);
+    const auto definitions =
+        request.definitions ? IrPrinter::Definitions::Always : IrPrinter::Definitions::WhereMarked;
+    IrText part = request.joined ? printer.printJoined(unit, moment, definitions)
+                                 : printer.print(unit, moment, definitions);
     if (text.empty()) {
       text = std::move(part);
     } else {

@@ -35,6 +35,8 @@ struct ShowRequest {
   bool wholeModule = false;
   /// With the types, attribute groups and metadata that the text refers to.
   bool definitions = false;
+  /// As `IrPrinter::printJoined` gives it.
+  bool joined = false;
 };
 
 /// Empty if the unit does not exist at that side of the step.

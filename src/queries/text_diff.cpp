@@ -1,42 +1,93 @@
 #include "queries/text_diff.h"
 
 #include "queries/align.h"
+#include "support/key_numbers.h"
 
 #include <algorithm>
-#include <bit>
+#include <utility>
 
 namespace passtrace {
 namespace {
 
-/// A map that is sized once. A node for each entry would cost more than all the rest of a diff.
-class FlatMap {
-public:
-  explicit FlatMap(size_t mostKeys) : slots_(std::bit_ceil(2 * mostKeys + 1)) {}
+constexpr uint32_t none = UINT32_MAX;
+constexpr size_t usualNames = 3;
 
-  /// Empty until it is assigned.
-  std::optional<uint64_t>& operator[](uint64_t key) {
-    size_t place = key * 0x9E3779B97F4A7C15U >> 32;
-    while (slots_[place &= slots_.size() - 1].value && slots_[place].key != key)
-      ++place;
-    slots_[place].key = key;
-    return slots_[place].value;
-  }
-
-private:
-  struct Slot {
-    uint64_t key = 0;
-    std::optional<uint64_t> value;
-  };
-  std::vector<Slot> slots_;
+/// A `LineShape` whose names are numbered from 0.
+struct Shape {
+  uint64_t hash = 0;
+  std::span<const uint32_t> names;
+  size_t defined = 0;
 };
 
-std::vector<LineShape> shapesOf(const IrText& text, ShapeOptions options) {
-  std::vector<LineShape> shapes;
-  shapes.reserve(text.size());
-  for (const IrLine& line : text)
-    shapes.push_back(shapeOf(line.text, options));
-  return shapes;
-}
+/// The shapes of a text's lines.
+class Shapes {
+public:
+  Shapes(const IrText& text, ShapeOptions options, KeyNumbers& numbers)
+      : Shapes(text, options, numbers, [](uint32_t) { return std::optional<Shape>(); }) {}
+
+  /// `known` is asked for each line's shape first.
+  template <typename Known>
+  Shapes(const IrText& text, ShapeOptions options, KeyNumbers& numbers, Known known) {
+    lines_.reserve(text.size() + 1);
+    names_.reserve(usualNames * text.size());
+    LineShape shape;
+    for (uint32_t i = 0; i < text.size(); ++i) {
+      if (const std::optional<Shape> same = known(i)) {
+        for (const uint32_t name : same->names)
+          names_.push_back(name);
+        endLine(same->hash, same->defined);
+      } else {
+        readShape(text[i].text, options, shape);
+        add(shape, numbers);
+      }
+    }
+    add(parametersOf(text, options), numbers);
+  }
+
+  size_t size() const { return lines_.size() - 1; }
+  Shape operator[](size_t index) const {
+    const Line& line = lines_[index];
+    const uint32_t first = index == 0 ? 0 : lines_[index - 1].namesEnd;
+    return {line.hash, std::span(names_).subspan(first, line.namesEnd - first), line.defined};
+  }
+  /// The names in a function's first line, as its definitions. Empty for any other text.
+  Shape parameters() const { return (*this)[size()]; }
+
+private:
+  struct Line {
+    uint64_t hash = 0;
+    uint32_t namesEnd = 0;
+    uint32_t defined = 0;
+  };
+
+  static LineShape parametersOf(const IrText& text, ShapeOptions options) {
+    options.metadataNumbers = false;
+    LineShape shape;
+    for (const IrLine& line : text) {
+      readShape(line.text, options, shape);
+      if (shape.names.empty())
+        continue;
+      if (shape.defined != 0 || !line.text.ends_with('{'))
+        break;
+      shape.defined = shape.names.size();
+      return shape;
+    }
+    return {};
+  }
+
+  void add(const LineShape& shape, KeyNumbers& numbers) {
+    for (const uint64_t name : shape.names)
+      names_.push_back(numbers.add(name));
+    endLine(shape.hash, shape.defined);
+  }
+
+  void endLine(uint64_t hash, size_t defined) {
+    lines_.push_back({hash, static_cast<uint32_t>(names_.size()), static_cast<uint32_t>(defined)});
+  }
+
+  std::vector<Line> lines_;
+  std::vector<uint32_t> names_;
+};
 
 /// The lines that are the same instruction on both sides, moved or not.
 std::vector<Match> matchByIdentity(const IrText& before, const IrText& after) {
@@ -44,27 +95,28 @@ std::vector<Match> matchByIdentity(const IrText& before, const IrText& after) {
     return static_cast<uint64_t>(line.unit) << 32 | static_cast<uint64_t>(line.id);
   };
   // An instruction that prints as several lines is known by its first.
-  constexpr uint64_t taken = UINT64_MAX;
-  FlatMap places(after.size());
-  for (uint32_t i = after.size(); i-- > 0;)
-    if (after[i].id != LineId::None)
-      places[keyOf(after[i])] = i;
+  KeyNumbers instructions(after.size());
+  std::vector<uint32_t> places;
+  places.reserve(after.size());
+  for (uint32_t i = 0; i < after.size(); ++i)
+    if (after[i].id != LineId::None && instructions.add(keyOf(after[i])) == places.size())
+      places.push_back(i);
   std::vector<Match> matches;
+  matches.reserve(places.size());
   for (uint32_t i = 0; i < before.size(); ++i)
-    if (std::optional<uint64_t>& place = places[keyOf(before[i])]; place && place != taken) {
-      matches.push_back({i, static_cast<uint32_t>(*place)});
-      place = taken;
-    }
+    if (const uint32_t found = instructions.find(keyOf(before[i]));
+        found != KeyNumbers::absent && places[found] != none)
+      matches.push_back({i, std::exchange(places[found], none)});
   return matches;
 }
 
 /// Pairs lines by identity where that keeps their order, and by shape in between.
-std::vector<Match> alignLines(std::span<const LineShape> before, std::span<const LineShape> after,
+std::vector<Match> alignLines(const Shapes& before, const Shapes& after,
                               std::span<const Match> identical) {
-  const auto keysOf = [](std::span<const LineShape> shapes) {
-    std::vector<uint64_t> keys;
-    for (const LineShape& shape : shapes)
-      keys.push_back(shape.hash);
+  const auto keysOf = [](const Shapes& shapes) {
+    std::vector<uint64_t> keys(shapes.size());
+    for (size_t i = 0; i < keys.size(); ++i)
+      keys[i] = shapes[i].hash;
     return keys;
   };
   std::vector<uint64_t> beforeKeys = keysOf(before);
@@ -75,7 +127,10 @@ std::vector<Match> alignLines(std::span<const LineShape> before, std::span<const
 
   std::vector<Match> aligned;
   Match from;
+  aligned.reserve(std::min(before.size(), after.size()));
   const auto fillUpTo = [&](Match to) {
+    if (from.before == to.before || from.after == to.after)
+      return;
     for (const Match match :
          alignSequences(std::span(beforeKeys).subspan(from.before, to.before - from.before),
                         std::span(afterKeys).subspan(from.after, to.after - from.after)))
@@ -90,85 +145,83 @@ std::vector<Match> alignLines(std::span<const LineShape> before, std::span<const
   return aligned;
 }
 
-/// The names in a function's first line, as its definitions. Empty for any other text.
-LineShape parametersOf(const IrText& text, ShapeOptions options) {
-  options.metadataNumbers = false;
-  for (const IrLine& line : text) {
-    LineShape shape = shapeOf(line.text, options);
-    if (shape.names.empty())
-      continue;
-    if (shape.defined != 0 || !line.text.ends_with('{'))
-      break;
-    shape.defined = shape.names.size();
-    return shape;
-  }
-  return {};
-}
-
 /// Which old name became which new one.
 class Renumbering {
 public:
-  Renumbering(std::span<const LineShape> before, std::span<const LineShape> after)
-      : forward_(countNames(before)), backward_(countNames(after)) {}
+  explicit Renumbering(size_t nameCount) : forward_(nameCount, none), taken_(nameCount) {}
 
   /// Regions may reuse a name, so a later definition can replace an earlier one.
-  void define(const LineShape& before, const LineShape& after, bool replace) {
+  void define(const Shape& before, const Shape& after, bool replace) {
     for (size_t i = 0; i < std::min(before.defined, after.defined); ++i)
-      if (replace || !forward_[before.names[i]]) {
-        forward_[before.names[i]] = after.names[i];
-        backward_[after.names[i]] = before.names[i];
-      }
+      if (replace || forward_[before.names[i]] == none)
+        pair(before.names[i], after.names[i]);
   }
 
   /// Names whose definitions were not paired are paired by their first use.
-  bool explains(const LineShape& before, const LineShape& after) {
+  bool explains(const Shape& before, const Shape& after) {
     if (before.hash != after.hash || before.names.size() != after.names.size())
       return false;
     for (size_t i = 0; i < before.names.size(); ++i) {
-      std::optional<uint64_t>& known = forward_[before.names[i]];
-      if (!known && !backward_[after.names[i]]) {
-        known = after.names[i];
-        backward_[after.names[i]] = before.names[i];
-      }
-      if (known != after.names[i])
+      if (forward_[before.names[i]] == none && !taken_[after.names[i]])
+        pair(before.names[i], after.names[i]);
+      if (forward_[before.names[i]] != after.names[i])
         return false;
     }
     return true;
   }
 
 private:
-  static size_t countNames(std::span<const LineShape> shapes) {
-    size_t count = 0;
-    for (const LineShape& shape : shapes)
-      count += shape.names.size();
-    return count;
+  void pair(uint32_t before, uint32_t after) {
+    forward_[before] = after;
+    taken_[after] = true;
   }
 
-  FlatMap forward_;
-  FlatMap backward_;
+  std::vector<uint32_t> forward_;
+  std::vector<bool> taken_;
 };
 
-} // namespace
-
-std::vector<DiffLine> diffTexts(const IrText& before, const IrText& after, DiffOptions options) {
-  const std::vector<LineShape> beforeShapes = shapesOf(before, options.shapes);
-  const std::vector<LineShape> afterShapes = shapesOf(after, options.shapes);
+/// The pairs of lines that differ at most by renumbering, in order.
+std::vector<Match> sameLines(const IrText& before, const IrText& after, DiffOptions options) {
+  if (before.empty() || after.empty())
+    return {};
   const std::vector<Match> identical =
       options.useIdentity ? matchByIdentity(before, after) : std::vector<Match>();
+  std::vector<uint32_t> earlier(after.size(), none);
+  for (const Match match : identical)
+    earlier[match.after] = match.before;
+  KeyNumbers names(before.size());
+  const Shapes beforeShapes(before, options.shapes, names);
+  const Shapes afterShapes(after, options.shapes, names, [&](uint32_t line) {
+    const bool isSame = earlier[line] != none && before[earlier[line]].text == after[line].text;
+    return isSame ? std::optional(beforeShapes[earlier[line]]) : std::nullopt;
+  });
   const std::vector<Match> aligned = alignLines(beforeShapes, afterShapes, identical);
 
-  Renumbering renumbering(beforeShapes, afterShapes);
+  Renumbering renumbering(names.size());
   // Parameters pair by place even if their line changed, or their first use could hide a swap.
-  const LineShape beforeParameters = parametersOf(before, options.shapes);
-  const LineShape afterParameters = parametersOf(after, options.shapes);
-  if (beforeParameters.defined == afterParameters.defined)
-    renumbering.define(beforeParameters, afterParameters, false);
+  if (beforeShapes.parameters().defined == afterShapes.parameters().defined)
+    renumbering.define(beforeShapes.parameters(), afterShapes.parameters(), false);
   // Phis and branches name values ahead of their definitions.
   for (const std::vector<Match>* matches : {&identical, &aligned})
     for (const Match match : *matches)
       renumbering.define(beforeShapes[match.before], afterShapes[match.after], false);
 
+  std::vector<Match> same;
+  same.reserve(aligned.size());
+  for (const Match match : aligned) {
+    renumbering.define(beforeShapes[match.before], afterShapes[match.after], true);
+    if (renumbering.explains(beforeShapes[match.before], afterShapes[match.after]))
+      same.push_back(match);
+  }
+  return same;
+}
+
+} // namespace
+
+std::vector<DiffLine> diffTexts(const IrText& before, const IrText& after, DiffOptions options) {
+  const std::vector<Match> same = sameLines(before, after, options);
   std::vector<DiffLine> lines;
+  lines.reserve(before.size() + after.size() - same.size());
   Match next;
   const auto changeUpTo = [&](Match end) {
     for (; next.before < end.before; ++next.before)
@@ -176,10 +229,7 @@ std::vector<DiffLine> diffTexts(const IrText& before, const IrText& after, DiffO
     for (; next.after < end.after; ++next.after)
       lines.push_back({DiffLine::Added, next.before, next.after});
   };
-  for (const Match match : aligned) {
-    renumbering.define(beforeShapes[match.before], afterShapes[match.after], true);
-    if (!renumbering.explains(beforeShapes[match.before], afterShapes[match.after]))
-      continue;
+  for (const Match match : same) {
     changeUpTo(match);
     lines.push_back({DiffLine::Same, next.before++, next.after++});
   }

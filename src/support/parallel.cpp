@@ -6,8 +6,9 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
-#include <system_error>
+#include <optional>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace passtrace {
@@ -35,31 +36,62 @@ void parallelFor(size_t count, const std::function<void(size_t)>& work) {
   std::atomic<size_t> next = 0;
   std::exception_ptr failure;
   std::once_flag failed;
-  const auto takeWork = [&] {
+  const auto takeOne = [&] {
+    const size_t index = next++;
     try {
-      for (size_t index = 0; (index = next++) < count;)
+      if (index < count)
         work(index);
     } catch (...) {
       next = count;
       std::call_once(failed, [&] { failure = std::current_exception(); });
     }
+    return index < count;
   };
   std::vector<std::thread> others;
-  try {
-    while (others.size() + 1 < count && claimWorker())
-      others.emplace_back([&] {
-        prepareLargeHeap();
-        takeWork();
-        ++spareWorkers();
-      });
-  } catch (const std::system_error&) {
-    ++spareWorkers(); // Fewer threads will do.
+  const auto recruit = [&] {
+    try {
+      while (next + others.size() + 1 < count && claimWorker())
+        others.emplace_back([&] {
+          prepareLargeHeap();
+          while (takeOne())
+            continue;
+          ++spareWorkers();
+        });
+    } catch (const std::exception&) {
+      ++spareWorkers(); // Fewer threads will do.
+    }
+  };
+  // A core may fall idle at any time, when another call runs out of work.
+  do
+    recruit();
+  while (takeOne());
+  if (!others.empty()) {
+    ++spareWorkers();
+    for (std::thread& other : others)
+      other.join();
+    --spareWorkers();
   }
-  takeWork();
-  for (std::thread& other : others)
-    other.join();
   if (failure)
     std::rethrow_exception(failure);
+}
+
+void parallelInOrder(size_t count, const std::function<std::string(size_t)>& make,
+                     const std::function<void(std::string_view)>& take) {
+  std::vector<std::optional<std::string>> waiting(count);
+  size_t next = 0;
+  std::mutex lock;
+  parallelFor(count, [&](size_t index) {
+    std::string text = make(index);
+    std::unique_lock guard(lock);
+    waiting[index] = std::move(text);
+    // While one text is being taken its place is empty, so no other thread comes in here.
+    for (; next < count && waiting[next]; ++next) {
+      text = *std::exchange(waiting[next], std::nullopt);
+      guard.unlock();
+      take(text);
+      guard.lock();
+    }
+  });
 }
 
 } // namespace passtrace

@@ -4,8 +4,7 @@
 #include "model/process_with_ir.h"
 #include "support/error.h"
 #include "support/large_heap.h"
-
-#include <algorithm>
+#include "support/parallel.h"
 
 namespace passtrace::cli {
 namespace {
@@ -31,26 +30,50 @@ public:
     if (first.process != last.process)
       fail("steps {} and {} are in different compiles; `passtrace compare` is for that", *from_,
            *to_);
-    IrStore& store = keepUntilExit<ProcessWithIr>(recording, first.process).store();
-    auto& diffs = keepUntilExit<std::vector<UnitDiff>>();
+    // A unit may be asked for by a name that it gets only later.
+    const ReadUntil until = unit_ ? ReadUntil::ProcessEnds : ReadUntil::StepEnds;
     if (step_)
-      diffs = diffStep(store, first.step, unit_);
+      printStep(keepUntilExit<ProcessWithIr>(recording, first, until).store());
     else
-      diffs.push_back(diffRange(store, *unit_, first.step, last.step));
-
-    const size_t touched = diffs.size();
-    std::erase_if(diffs, [](const UnitDiff& diff) { return hunksOf(diff.lines, 0).empty(); });
-    if (diffs.empty())
-      printNote(step_ && touched != 0
-                    ? "only numbering, or metadata that the text refers to, changed"
-                    : "nothing changed");
-    startPager();
-    for (const UnitDiff& diff : diffs)
-      json_ ? printJsonRow(DiffHunks{diff, context_}) : printDiff(diff, context_);
+      emit(render(diffRange(keepUntilExit<ProcessWithIr>(recording, first.process).store(), *unit_,
+                            first.step, last.step)));
+    if (!printedSome_)
+      printNote(touchedSome_ ? "only numbering, or metadata that the text refers to, changed"
+                             : "nothing changed");
     return Done;
   }
 
 private:
+  /// A module pass may change all there is, so each unit is printed and freed in its turn.
+  void printStep(IrStore& store) {
+    const auto sides = sidesOfStep(store, 0, unit_);
+    touchedSome_ = !sides.empty();
+    const auto renderUnit = [&](size_t i) {
+      const auto [before, after] = sides[i];
+      const UnitDiff diff = diffUnit(store, before, after);
+      for (const UnitId unit : {before.unit, after.unit})
+        if (unit != UnitId::None)
+          store.forget(unit);
+      return render(diff);
+    };
+    parallelInOrder(sides.size(), renderUnit, [&](std::string_view text) { emit(text); });
+  }
+
+  std::string render(const UnitDiff& diff) const {
+    if (!json_)
+      return diffText(diff, context_);
+    return hunksOf(diff.lines, 0).empty() ? ""
+                                          : Json().value(DiffHunks{diff, context_}).take() + '\n';
+  }
+
+  void emit(std::string_view text) {
+    if (text.empty())
+      return;
+    printedSome_ = true;
+    startPager();
+    print(text);
+  }
+
   std::string path_;
   std::optional<uint64_t> step_;
   std::optional<std::string> unit_;
@@ -58,6 +81,8 @@ private:
   std::optional<uint64_t> to_;
   uint64_t context_ = 3;
   bool json_ = false;
+  bool touchedSome_ = false;
+  bool printedSome_ = false;
 };
 
 const Registration<Diff> registration({"diff", "Print what a step, or a range of steps, changed",

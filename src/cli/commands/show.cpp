@@ -24,14 +24,17 @@ public:
   int run() override {
     const Recording recording(path_);
     const StepLocation location = recording.locate(static_cast<StepId>(step_));
-    IrStore& store = keepUntilExit<ProcessWithIr>(recording, location.process).store();
+    // A unit may be asked for by a name that it gets only later.
+    const ReadUntil until = request_.unit ? ReadUntil::ProcessEnds : ReadUntil::StepEnds;
+    IrStore& store = keepUntilExit<ProcessWithIr>(recording, location, until).store();
     request_.side = before_ ? Side::Before : Side::After;
-    const IrText& text = keepUntilExit<IrText>(showStep(store, location.step, request_));
+    const IrText& text = keepUntilExit<IrText>(showStep(store, 0, request_));
     if (text.empty())
       printNote(
           fmt::format("the unit does not exist {} step {}", before_ ? "before" : "after", step_));
     startPager();
-    print(joinLines(text));
+    for (const IrLine& lines : text)
+      printLine(lines.text);
     return Done;
   }
 
@@ -39,7 +42,7 @@ private:
   std::string path_;
   uint64_t step_ = 0;
   bool before_ = false;
-  ShowRequest request_;
+  ShowRequest request_{.joined = true};
 };
 
 const Registration<Show> registration({"show", "Print the IR after or before a step",

@@ -111,11 +111,13 @@ TEST(Align, IsAsLongAsAPlainLcs) {
 
 TEST(Align, StaysCloseToItWhenTheSidesAreFarApart) {
   std::mt19937 random(2);
-  for (const uint64_t alphabet : {3, 30}) {
-    const Keys before = randomKeys(random, 1500, alphabet);
-    const Keys after = randomKeys(random, 1200, alphabet);
-    EXPECT_GE(checkedAlignment(before, after), plainLcs(before, after) * 4 / 5) << alphabet;
-  }
+  // The first size fits in one window, and the others take several.
+  for (const auto& [width, height] : {std::pair(1500, 1200), {6000, 5000}, {300, 40000}})
+    for (const uint64_t alphabet : {3, 30}) {
+      const Keys before = randomKeys(random, width, alphabet);
+      const Keys after = randomKeys(random, height, alphabet);
+      EXPECT_GE(checkedAlignment(before, after), plainLcs(before, after) * 98 / 100) << width;
+    }
   const Keys kept = randomKeys(random, 500, UINT32_MAX);
   Keys grown = randomKeys(random, 5000, 4);
   grown.insert(grown.begin() + 2000, kept.begin(), kept.end());

@@ -2,7 +2,7 @@
 #include "format/text_writer.h"
 #include "model/process_with_ir.h"
 #include "queries/report.h"
-#include "queries/step_ir.h"
+#include "queries/step_diff.h"
 #include "support/files.h"
 
 #include <gtest/gtest.h>
@@ -105,6 +105,23 @@ protected:
     return shown;
   }
 
+  /// Reading one step alone must give what reading them all does, be it text or an error.
+  static void expectTheSameAlone(const Recording& recording) {
+    ProcessWithIr all(recording, 0);
+    for (StepIndex i = 0; i < recording.stepCount(); ++i) {
+      ProcessWithIr one(recording, {0, i}, ReadUntil::StepEnds);
+      const auto answer = [](IrStore& store, StepIndex step) {
+        std::string text;
+        const std::string error = errorOf([&] {
+          text = joinLines(showStep(store, step, {}));
+          text += std::to_string(sidesOfStep(store, step).size());
+        });
+        return text + error;
+      };
+      EXPECT_EQ(answer(one.store(), 0), answer(all.store(), i));
+    }
+  }
+
   static std::string caveatsOf(const Recording& recording) {
     std::string names;
     for (const Caveat& caveat : makeReport(recording, 1).caveats)
@@ -205,7 +222,50 @@ TEST_F(Format, AnyDamagedByteIsReportedAndCostsOneChunk) {
     EXPECT_NE(caveatsOf(recording), "");
     EXPECT_GE(recording.load(0).steps.size(), stepCount - 3);
     countShown(recording);
+    if (place % 16 == 0)
+      expectTheSameAlone(recording);
   }
+}
+
+TEST_F(Format, OneStepHasTheChangesOfTheStepsInItOnAnyThread) {
+  {
+    Writer writer(folder());
+    writer.addStep(0);
+    const StepRef outer = writer.stream.beginStep(
+        {.pass = writer.pass, .unit = writer.unit.id, .flags = StepBeginRecord::IrWatched});
+    writer.addStep(2);
+    Stream other(writer.file);
+    other.setTime(300);
+    TextUnit unit{other.defineUnit({.kind = "function", .name = "g"})};
+    TextWriter texts(other);
+    texts.update(unit, "old\n");
+    other.beginStep({.pass = writer.pass, .unit = unit.id, .parent = outer});
+    texts.update(unit, "new\n");
+    other.endStep();
+    writer.stream.setTime(400);
+    writer.stream.endStep();
+    writer.addStep(6);
+  }
+  const Recording recording(folder());
+  expectTheSameAlone(recording);
+  ProcessWithIr outer(recording, {0, 1}, ReadUntil::StepEnds);
+  EXPECT_EQ(sidesOfStep(outer.store(), 0).size(), 2U);
+  EXPECT_TRUE(outer.store().process().isReadInPart);
+}
+
+TEST_F(Format, OneStepHasAVersionThatWasKeptOnlyLater) {
+  {
+    Writer writer(folder());
+    writer.stream.beginStep(
+        {.pass = writer.pass, .unit = writer.unit.id, .flags = StepBeginRecord::IrWatched});
+    writer.stream.write(ChangeRecord{writer.unit.id, ChangeKind::Changed});
+    writer.stream.endStep();
+    EditWriter edits;
+    edits.add({.pattern = writer.stream.defineFragment("kept")});
+    writer.stream.writeVersion({writer.unit.id, ChangeKind::Earlier, 1}, edits.finish());
+  }
+  ProcessWithIr one(Recording(folder()), {0, 0}, ReadUntil::StepEnds);
+  EXPECT_EQ(joinLines(showStep(one.store(), 0, {})), "kept\n");
 }
 
 TEST_F(Format, ChunksAfterAHalfWrittenOneAreRead) {
@@ -297,7 +357,8 @@ TEST_F(Format, SizesPastTheLimitsAreRefusedUnread) {
 
   std::string edits;
   appendVarint(edits, (maxUnitLines + 1) << 1 | 1);
-  EXPECT_EQ(errorOf([&] { UnitLines().apply(edits); }), "a unit has more than 16,777,216 lines");
+  EXPECT_EQ(errorOf([&] { UnitLines().apply({{edits}}); }),
+            "a unit has more than 16,777,216 lines");
   const std::string wildId = recordOf(PassRecord{.id = PassId{UINT32_MAX}});
   EXPECT_EQ(caveatsOf(open(headerOf({}) + makeChunk({}, wildId, 1))), "malformed_records");
 }

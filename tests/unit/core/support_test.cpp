@@ -132,6 +132,17 @@ TEST(Parallel, NestedCallsVisitEachIndexOnce) {
   EXPECT_THROW(parallelFor(100, [](size_t i) { fail("{}", i); }), Error);
 }
 
+TEST(Parallel, TextsAreTakenInOrder) {
+  std::string expected;
+  for (size_t i = 0; i < 5000; ++i)
+    expected += std::to_string(i);
+  std::string taken;
+  parallelInOrder(
+      5000, [](size_t i) { return std::to_string(i); },
+      [&](std::string_view text) { taken += text; });
+  EXPECT_EQ(taken, expected);
+}
+
 TEST(Subprocess, EndsAsAShellWouldSay) {
   EXPECT_EQ(run({{"sh", "-c", "exit $CODE"}, {{"CODE", "3"}}}).status, 3);
   const Outcome killed = run({{"sh", "-c", "kill -9 $$"}});
