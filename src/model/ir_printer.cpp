@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <ranges>
 
 namespace passtrace {
 namespace {
@@ -172,12 +173,12 @@ private:
     spend(lineCost);
     // A blank line before a label, say, is no part of it.
     const bool isBlank = out_.line().empty() && splitLines_;
-    for (auto indent = indents_.rbegin(); indent != indents_.rend(); ++indent) {
-      spend(indent->text.size());
-      if (indent->isForFirstLine || !out_.line().empty())
-        out_.prependToLine(indent->text);
-      if (std::exchange(indent->isForFirstLine, false))
-        std::ranges::fill(indent->text, ' ');
+    for (Indent& indent : std::views::reverse(indents_)) {
+      spend(indent.text.size());
+      if (indent.isForFirstLine || !out_.line().empty())
+        out_.prependToLine(indent.text);
+      if (std::exchange(indent.isForFirstLine, false))
+        std::ranges::fill(indent.text, ' ');
     }
     out_.endLine();
     if (!joined_)
@@ -251,7 +252,7 @@ private:
 
   void expandBody(std::string_view body, Filling& filling) {
     while (!body.empty()) {
-      const ByteBlock block = copyBlock(body.data(), out_.room(sizeof(ByteBlock)));
+      const ByteBlock block = copyBlock(&body.front(), out_.room(sizeof(ByteBlock)));
       const size_t plain = std::min(firstTrue((block == 0) | (block == '\n')), body.size());
       out_.advance(plain);
       spend(plain + (plain == sizeof(ByteBlock) ? 0 : pieceCost));

@@ -101,7 +101,7 @@ void readShape(std::string_view line, ShapeOptions options, LineShape& shape) {
   }
   out = std::fill_n(out, indent, ' ');
   for (line.remove_prefix(indent); !line.empty();) {
-    size_t length = copyPlain(line.data(), out);
+    size_t length = copyPlain(&line.front(), out);
     out += length;
     line.remove_prefix(length);
     if (line.empty())
