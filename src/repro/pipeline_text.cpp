@@ -12,8 +12,11 @@ struct List {
   std::vector<std::string_view> passes;
 };
 
+/// Without its options. What follows `require` and `invalidate` is an analysis, and part of the
+/// name.
 std::string_view nameOf(std::string_view pass) {
-  return pass.substr(0, pass.find('<'));
+  const std::string_view stem = pass.substr(0, pass.find('<'));
+  return stem == "require" || stem == "invalidate" ? pass : stem;
 }
 
 std::vector<List> parse(std::string_view pipeline) {
