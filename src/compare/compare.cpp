@@ -4,6 +4,8 @@
 #include "compare/divergence.h"
 #include "compare/pairing.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace passtrace {
@@ -56,6 +58,12 @@ Comparison compareRecordings(const Recording& a, const Recording& b,
   const std::vector<CompileInput> inputsA = survey(a, costsA);
   const std::vector<CompileInput> inputsB = survey(b, costsB);
   comparison.costs = compareCosts(costsA, costsB);
+  if (costsA.lacksBackEnd() != costsB.lacksBackEnd())
+    comparison.caveats.push_back(
+        {"back_end_on_one_side",
+         fmt::format("{} lacks the code generator's passes, so only the totals and units of {} "
+                     "include their cost",
+                     costsA.lacksBackEnd() ? "A" : "B", costsA.lacksBackEnd() ? "B" : "A")});
   if (!options.compareIr || inputsA.empty() || inputsB.empty())
     return comparison;
 

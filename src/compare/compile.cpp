@@ -1,5 +1,7 @@
 #include "compare/compile.h"
 
+#include "compare/back_end.h"
+
 #include <algorithm>
 
 namespace passtrace {
@@ -41,12 +43,18 @@ Compile::Compile(const Recording& recording, size_t index)
   }
 }
 
+void Compile::matchBackEndOf(const Compile& other) {
+  leftOut_ = lacksBackEnd(other.process) ? backEndSteps(process) : std::vector<bool>();
+}
+
 std::vector<UnitState> Compile::statesOf(const Lineage& lineage) const {
   std::vector<UnitState> states;
   for (const UnitId unit : lineage)
     for (const uint32_t index : process.unit(unit).changes) {
       const Change& change = process.changes[index];
       const auto moment = static_cast<Moment>(index + 1);
+      if (change.step < leftOut_.size() && leftOut_[change.step])
+        return states;
       if (change.version != 0)
         states.push_back({unit, moment, change.step});
       else if (change.kind == ChangeKind::Deleted && unit == lineage.back() && !states.empty())

@@ -28,6 +28,10 @@ public:
   }
   bool hasIrAt(Level level) const { return levels_.contains(level); }
 
+  /// Leaves the changes of the code generator out of the states if `other` has no record of its
+  /// own.
+  void matchBackEndOf(const Compile& other);
+
   /// Those whose IR was kept, in order.
   std::vector<UnitState> statesOf(const Lineage& lineage) const;
   /// The steps that could have changed it, in order.
@@ -41,6 +45,8 @@ private:
   std::map<std::string_view, std::map<std::string, Levels>> symbols_;
   std::set<Level> levels_;
   std::vector<std::vector<StepIndex>> stepsByUnit_;
+  /// By step. Empty if none is left out.
+  std::vector<bool> leftOut_;
 };
 
 } // namespace passtrace

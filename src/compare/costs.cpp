@@ -1,5 +1,6 @@
 #include "compare/costs.h"
 
+#include "compare/back_end.h"
 #include "decisions/query.h"
 
 #include <algorithm>
@@ -7,10 +8,27 @@
 #include <set>
 
 namespace passtrace {
+namespace {
+
+std::set<std::string> backEndPassesOf(const Process& process) {
+  std::vector<bool> ran(process.passes.size());
+  const std::vector<bool> inBackEnd = backEndSteps(process);
+  for (size_t i = 0; i < inBackEnd.size(); ++i)
+    if (inBackEnd[i])
+      ran[static_cast<size_t>(process.steps[i].pass)] = true;
+  std::set<std::string> names;
+  for (size_t i = 0; i < ran.size(); ++i)
+    if (ran[i])
+      names.insert(process.passes[i].name);
+  return names;
+}
+
+} // namespace
 
 void Costs::add(const Recording& recording, const Process& process) {
-  passes_.add(process);
-  units_.add(process);
+  Ranker::addToAll({&passes_, &units_}, process);
+  lacksBackEnd_ = lacksBackEnd_ || passtrace::lacksBackEnd(process);
+  backEndPasses_.merge(backEndPassesOf(process));
   if (const std::optional<uint64_t> size = codeSizeOf(process))
     counted_[{"total", "", "code_bytes"}] += *size;
 
@@ -62,6 +80,9 @@ std::vector<CostChange> compareCosts(const Costs& a, const Costs& b) {
     const auto amountIn = [&](size_t side) -> std::optional<uint64_t> {
       if (const auto found = amounts[side].find(key); found != amounts[side].end())
         return found->second;
+      if (change.by == "pass" && (side == 0 ? a : b).lacksBackEnd() &&
+          (side == 0 ? b : a).ranInBackEnd(change.name))
+        return std::nullopt;
       return measured[side].contains({change.by, change.metric}) ? std::optional(0) : std::nullopt;
     };
     change.a = amountIn(0);

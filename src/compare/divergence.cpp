@@ -4,6 +4,7 @@
 #include "format/checksum.h"
 #include "queries/align.h"
 #include "support/error.h"
+#include "support/parallel.h"
 
 #include <algorithm>
 
@@ -240,6 +241,12 @@ UnitDiff diffOf(Compile& a, Compile& b, const Finding& finding) {
   return diff;
 }
 
+void forget(Compile& compile, const Compile::Levels& levels) {
+  for (const auto& [level, lineage] : levels)
+    for (const UnitId unit : *lineage)
+      compile.store.forget(unit);
+}
+
 /// Under different filters, two recordings of one compile keep different versions.
 bool keptTheSameIr(const Process& a, const Process& b) {
   const auto filtersOf = [](const Process& process) {
@@ -267,25 +274,46 @@ void findDivergences(Compile& a, std::string_view fileA, Compile& b, std::string
     return;
   }
 
-  std::vector<Finding> findings;
+  a.matchBackEndOf(b);
+  b.matchBackEndOf(a);
+
+  struct Symbol {
+    const Compile::Levels& levelsA;
+    const Compile::Levels& levelsB;
+    const Unit& unit;
+    bool wasCompared = false;
+    std::optional<Finding> finding;
+  };
+  std::vector<Symbol> chosen;
   for (const auto& [key, levels] : symbols) {
     const auto& [levelsA, levelsB] = levels;
     const Unit& unit = levelsA.empty() ? b.process.unit(levelsB.begin()->second->front())
                                        : a.process.unit(levelsA.begin()->second->front());
-    if (!options.units.matchesSymbol(unit.name))
-      continue;
-    try {
-      if (std::optional<Finding> finding = compareSymbol(a, levelsA, b, levelsB)) {
-        finding->row.file = fileA;
-        finding->row.unit = unit.name.empty() ? unit.kind : unit.name;
-        findings.push_back(std::move(*finding));
-      }
-      ++comparison.unitsCompared;
-    } catch (const Error&) {
-      ++comparison.unitsNotCompared;
-    }
+    if (options.units.matchesSymbol(unit.name))
+      chosen.push_back({levelsA, levelsB, unit});
   }
+  // No unit belongs to two symbols, so the threads can share the stores.
+  parallelFor(chosen.size(), [&](size_t i) {
+    Symbol& symbol = chosen[i];
+    try {
+      symbol.finding = compareSymbol(a, symbol.levelsA, b, symbol.levelsB);
+      symbol.wasCompared = true;
+    } catch (const Error&) {
+      symbol.wasCompared = false;
+    }
+    forget(a, symbol.levelsA);
+    forget(b, symbol.levelsB);
+  });
 
+  std::vector<Finding> findings;
+  for (Symbol& symbol : chosen) {
+    ++(symbol.wasCompared ? comparison.unitsCompared : comparison.unitsNotCompared);
+    if (!symbol.finding)
+      continue;
+    Divergence& row = findings.emplace_back(std::move(*symbol.finding)).row;
+    row.file = fileA;
+    row.unit = symbol.unit.name.empty() ? symbol.unit.kind : symbol.unit.name;
+  }
   std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
     const bool isMissing = finding.lineageA == nullptr;
     return std::pair(isMissing, finding.row.pass.empty() ? Moment() : finding.stateA.moment);

@@ -2,6 +2,7 @@
 
 #include "blame/line_traits.h"
 #include "format/checksum.h"
+#include "support/key_numbers.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -85,15 +86,14 @@ IrText essenceOf(IrText text, Level level) {
 }
 
 uint64_t hashEssence(const IrText& essence, Level level) {
-  std::unordered_map<uint64_t, uint64_t> numbers;
-  numbers.reserve(essence.size());
+  KeyNumbers numbers(essence.size());
   uint64_t hash = 0;
   for (const IrLine& line : essence) {
     const LineShape shape =
         shapeAt(level, level == Level::Llvm ? withNumbersForNames(line.text) : line.text);
     hash = mixHash(hash, shape.hash);
     for (const uint64_t name : shape.names)
-      hash = mixHash(hash, numbers.try_emplace(name, numbers.size()).first->second);
+      hash = mixHash(hash, numbers.add(name));
   }
   return hash;
 }

@@ -75,6 +75,9 @@ public:
       fail("no unit with IR matches '{}'; `passtrace top --by unit` lists them", printable(units_));
     const std::vector<std::string> excesses = checkLimits(comparison);
     warnOfDamage(comparison.caveats);
+    for (const Caveat& caveat : comparison.caveats)
+      if (caveat.name == "back_end_on_one_side")
+        printWarning(caveat.explanation);
     if (comparison.unitsNotCompared != 0)
       printWarning(fmt::format("the IR of {} was not compared: it was lost or filtered out, or the "
                                "recordings have different filters",
