@@ -7,8 +7,8 @@ namespace passtrace::llvm_probe {
 /// `object` may be null or freed.
 inline void prefetchBytes(const void* object, size_t size) {
   constexpr size_t cacheLine = 64;
-  for (size_t offset = 0; object != nullptr && offset < size; offset += cacheLine)
-    __builtin_prefetch(static_cast<const char*>(object) + offset);
+  for (size_t offset = 0; offset < size; offset += cacheLine)
+    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(object) + offset));
 }
 
 /// Fetches the bucket where a look-up of `key` starts.

@@ -1,5 +1,7 @@
 #include "probes/llvm/backend/machine_signature.h"
 
+#include "probes/llvm/prefetch.h"
+
 #include <llvm/CodeGen/MachineConstantPool.h>
 #include <llvm/CodeGen/MachineFrameInfo.h>
 #include <llvm/CodeGen/MachineJumpTableInfo.h>
@@ -115,6 +117,15 @@ void addTables(Hasher& hash, const MachineFunction& function) {
   }
 }
 
+[[gnu::always_inline]] inline const void* detailsOf(const MachineBasicBlock& block,
+                                                    MachinePart part) {
+  switch (part) {
+  case MachinePart::Predecessors: return block.pred_begin();
+  case MachinePart::Successors: return block.succ_begin();
+  default: return reinterpret_cast<const char*>(&block + 1) - 128; // Its attributes come last.
+  }
+}
+
 } // namespace
 
 void addBlockAttributes(Hasher& hash, const MachineBasicBlock& block) {
@@ -180,77 +191,112 @@ bool RegisterKinds::changedFor(const MachineInstr& instruction) const {
   });
 }
 
-void MachineSightings::take(const MachineFunction& function) {
-  // Locals, so that the compiler need not reload them after each store.
-  uint64_t* signatures = signatures_.data();
-  Place* places = places_.data();
-  size_t size = 0;
-  size_t room = signatures_.size();
-  uint32_t instructions = 0;
-  // A fixed object's number in a memory operand depends on how many there are.
-  const Hasher start = Hasher().add(function.getFrameInfo().getNumFixedObjects());
-  const auto add = [&](const void* object, MachinePart part, auto fill)
-                       __attribute__((always_inline)) {
-                         if (size == room) [[unlikely]] {
-                           room = 2 * room + 1024;
-                           signatures_.resize(room);
-                           places_.resize(room);
-                           signatures = signatures_.data();
-                           places = places_.data();
-                         }
-                         Hasher hash = start;
-                         fill(hash.add(part));
-                         signatures[size] = hash.value();
-                         places[size++] = {object, part};
-                       };
-  const auto addOf = [&](const MachineBasicBlock& block,
-                         MachinePart part) __attribute__((always_inline)) {
-    add(&block, part,
-        [&](Hasher& hash) __attribute__((always_inline)) { addBlockPart(hash, block, part); });
-  };
+/// Fills the lists. Its copies of their fields stay in registers across the stores.
+class MachineSightings::Filler {
+public:
+  Filler(MachineSightings& lists, const MachineFunction& function)
+      : lists_(lists), function_(function), signatures_(lists.signatures_.data()),
+        places_(lists.places_.data()), room_(lists.places_.size()),
+        fetchUpTo_(lists.size_ > mostInCache ? lists.size_ - ahead : 0) {
+    // A fixed object's number in a memory operand depends on how many there are.
+    start_.add(function.getFrameInfo().getNumFixedObjects());
+  }
 
-  add(&function, MachinePart::Title,
-      [&](Hasher& hash) { addBytes(hash, function.getProperties()); });
-  add(&function, MachinePart::Frame,
-      [&](Hasher& hash) { addFrame(hash, function.getFrameInfo()); });
-  add(&function, MachinePart::Tables, [&](Hasher& hash) { addTables(hash, function); });
+  size_t size() const { return size_; }
+
+  [[gnu::always_inline]] void add(MachinePart part) {
+    Hasher hash = start(part);
+    if (part == MachinePart::Title)
+      addBytes(hash, function_.getProperties());
+    else if (part == MachinePart::Frame)
+      addFrame(hash, function_.getFrameInfo());
+    else if (part == MachinePart::Tables)
+      addTables(hash, function_);
+    store({&function_, part}, hash);
+  }
+
+  [[gnu::always_inline]] void add(const MachineBasicBlock& block, MachinePart part) {
+    Hasher hash = start(part);
+    addBlockPart(hash, block, part);
+    store({&block, part, detailsOf(block, part)}, hash);
+  }
+
+  [[gnu::always_inline]] void add(const MachineInstr& instruction, MachinePart part) {
+    Hasher hash = start(part);
+    addInstruction(hash, instruction, function_);
+    store({&instruction, part, instruction.operands_begin()}, hash);
+  }
+
+private:
+  static constexpr size_t ahead = 12;
+  static constexpr size_t mostInCache = 256;
+
+  [[gnu::always_inline]] Hasher start(MachinePart part) const {
+    // The last look found the same parts in the same order, but for a few.
+    if (size_ < fetchUpTo_) {
+      prefetchBytes(places_[size_ + ahead].object, 128);
+      prefetchBytes(places_[size_ + ahead].details, 192);
+    }
+    return Hasher(start_).add(part);
+  }
+
+  [[gnu::always_inline]] void store(Place place, Hasher hash) {
+    if (size_ == room_) [[unlikely]] {
+      room_ = 2 * room_ + 1024;
+      lists_.signatures_.resize(room_);
+      lists_.places_.resize(room_);
+      signatures_ = lists_.signatures_.data();
+      places_ = lists_.places_.data();
+    }
+    signatures_[size_] = hash.value();
+    places_[size_++] = place;
+  }
+
+  MachineSightings& lists_;
+  const MachineFunction& function_;
+  uint64_t* signatures_;
+  Place* places_;
+  size_t room_;
+  size_t fetchUpTo_;
+  size_t size_ = 0;
+  Hasher start_;
+};
+
+void MachineSightings::take(const MachineFunction& function) {
+  Filler parts(*this, function);
+  uint32_t instructions = 0;
+  parts.add(MachinePart::Title);
+  parts.add(MachinePart::Frame);
+  parts.add(MachinePart::Tables);
   for (const MachineBasicBlock& block : function) {
-    addOf(block, MachinePart::Label);
+    parts.add(block, MachinePart::Label);
     if (!block.pred_empty())
-      addOf(block, MachinePart::Predecessors);
+      parts.add(block, MachinePart::Predecessors);
     if (!block.succ_empty())
-      addOf(block, MachinePart::Successors);
+      parts.add(block, MachinePart::Successors);
     if (!block.pred_empty() || !block.succ_empty() ||
         (!block.livein_empty() && function.getRegInfo().tracksLiveness()))
-      addOf(block, MachinePart::LiveIns);
+      parts.add(block, MachinePart::LiveIns);
     bool inBundle = false;
     for (const MachineInstr& instruction : block.instrs()) {
       if (inBundle && !instruction.isInsideBundle()) [[unlikely]] {
-        addOf(block, MachinePart::BundleEnd);
+        parts.add(block, MachinePart::BundleEnd);
         inBundle = false;
       }
       const MachinePart part = inBundle                          ? MachinePart::Bundled
                                : instruction.isBundledWithSucc() ? MachinePart::BundleHead
                                                                  : MachinePart::Instruction;
       inBundle = part != MachinePart::Instruction;
-      // The last look found the same parts in the same order, but for a few.
-      if (constexpr size_t ahead = 12; size + ahead < size_) {
-        __builtin_prefetch(places[size + ahead].object);
-        __builtin_prefetch(static_cast<const char*>(places[size + ahead].object) + 64);
-        __builtin_prefetch(static_cast<const char*>(places[size + ahead].object) + 128);
-      }
-      add(&instruction, part, [&](Hasher& hash) __attribute__((always_inline)) {
-        addInstruction(hash, instruction, function);
-      });
+      parts.add(instruction, part);
       ++instructions;
     }
     if (inBundle)
-      addOf(block, MachinePart::BundleEnd);
+      parts.add(block, MachinePart::BundleEnd);
     if (block.getIrrLoopHeaderWeight())
-      addOf(block, MachinePart::LoopWeight);
+      parts.add(block, MachinePart::LoopWeight);
   }
-  add(&function, MachinePart::End, [](Hasher& /*hash*/) {});
-  size_ = size;
+  parts.add(MachinePart::End);
+  size_ = parts.size();
   instructionCount_ = instructions;
 }
 

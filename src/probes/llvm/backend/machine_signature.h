@@ -33,6 +33,8 @@ public:
   struct Place {
     const void* object;
     MachinePart part;
+    /// More memory that its signature reads, to fetch ahead next time.
+    const void* details = nullptr;
   };
 
   void take(const llvm::MachineFunction& function);
@@ -44,6 +46,8 @@ public:
   uint32_t instructionCount() const { return instructionCount_; }
 
 private:
+  class Filler;
+
   /// They are filled again and again without being cleared.
   std::vector<uint64_t> signatures_;
   std::vector<Place> places_;

@@ -69,9 +69,9 @@ uint32_t MachineTracker::findInPrevious(const History& history, uint64_t signatu
 void MachineTracker::forgetUsersOfChangedRegisters(History& history) {
   SmallDenseSet<uint64_t, 16> stale;
   for (const auto [index, signature] : enumerate(sightings_.signatures()))
-    if (const auto [object, part] = sightings_.place(index);
-        isInstruction(part) &&
-        history.registers.changedFor(*static_cast<const MachineInstr*>(object)))
+    if (const auto place = sightings_.place(index);
+        isInstruction(place.part) &&
+        history.registers.changedFor(*static_cast<const MachineInstr*>(place.object)))
       stale.insert(signature);
   for (uint64_t& signature : history.signatures)
     if (stale.contains(signature))
@@ -119,9 +119,9 @@ void MachineTracker::capture(const GlobalUnit& function, const MachineFunction& 
       continue;
     }
     if (constexpr size_t ahead = 2; i + ahead < signatures.size())
-      if (const auto [object, part] = sightings_.place(i + ahead); isInstruction(part))
+      if (const auto place = sightings_.place(i + ahead); isInstruction(place.part))
         module_.encoders().metadata.expect(
-            static_cast<const MachineInstr*>(object)->getDebugLoc().getAsMDNode());
+            static_cast<const MachineInstr*>(place.object)->getDebugLoc().getAsMDNode());
     encodeLine(sightings_.place(i++));
     hashes_.push_back(text_.line.hash());
     if (expected < history.hashes.size() && history.hashes[expected] == hashes_.back())
