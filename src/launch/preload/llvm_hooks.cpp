@@ -8,6 +8,7 @@
   "_ZN4llvm11PassBuilder22registerModuleAnalysesERNS_15AnalysisManagerINS_6ModuleEJEEE"
 #define LTO_GET_MAX_TASKS "_ZNK4llvm3lto3LTO11getMaxTasksEv"
 #define INITIALIZE_CODE_GEN "_ZN4llvm17initializeCodeGenERNS_12PassRegistryE"
+#define RUN_LEGACY_PASSES "_ZN4llvm6legacy11PassManager3runERNS_6ModuleE"
 
 namespace passtrace::preload {
 
@@ -18,6 +19,8 @@ PASSTRACE_EXPORT void registerModuleAnalyses(void* builder,
 PASSTRACE_EXPORT unsigned ltoGetMaxTasks(void* lto) asm(LTO_GET_MAX_TASKS);
 /// llc, which has no pass builder.
 PASSTRACE_EXPORT void initializeCodeGen(void* registry) asm(INITIALIZE_CODE_GEN);
+/// `llc -run-pass`, which makes its pipeline by hand.
+PASSTRACE_EXPORT bool runLegacyPasses(void* passes, void* module) asm(RUN_LEGACY_PASSES);
 
 namespace {
 
@@ -47,6 +50,11 @@ unsigned ltoGetMaxTasks(void* lto) {
 void initializeCodeGen(void* registry) {
   tellProbe("passtraceAttachToCodeGen", registry, initializeCodeGen, INITIALIZE_CODE_GEN,
             __builtin_return_address(0))(registry);
+}
+
+bool runLegacyPasses(void* passes, void* module) {
+  return tellProbe("passtraceAttachToChosenPasses", passes, runLegacyPasses, RUN_LEGACY_PASSES,
+                   __builtin_return_address(0))(passes, module);
 }
 
 } // namespace passtrace::preload

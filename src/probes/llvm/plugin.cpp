@@ -1,12 +1,15 @@
 // The ways into the probe: as a pass plugin, and from the hooks that `passtrace record` preloads.
 
 #include "probes/llvm/attach.h"
+#include "probes/llvm/backend/boundaries.h"
 #include "probes/llvm/phases.h"
 #include "probes/llvm/pipeline_text.h"
 #include "probes/llvm/versions.h"
 
+#include <llvm/IR/LegacyPassManager.h>
 #include <llvm/LTO/LTO.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
 
 #include <dlfcn.h>
 
@@ -52,6 +55,15 @@ extern "C" void passtraceAttachToPassBuilder(llvm::PassBuilder* builder) {
 extern "C" void passtraceAttachToCodeGen(void* /*registry*/) {
   if (fitsHost())
     attachToCodeGen();
+}
+
+extern "C" void passtraceAttachToChosenPasses([[maybe_unused]] llvm::legacy::PassManager* passes) {
+  if constexpr (recordsBackEnd) {
+    const recorder::OwnAllocations own;
+    const llvm::cl::Option* chosen = llvm::cl::getRegisteredOptions().lookup("run-pass");
+    if (chosen != nullptr && chosen->getNumOccurrences() != 0 && fitsHost())
+      watchCodeGenPipeline(*passes);
+  }
 }
 
 extern "C" void passtraceNotePipeline(llvm::ModulePassManager* passes, llvm::Module* module,

@@ -7,6 +7,14 @@ namespace passtrace::llvm_probe {
 using namespace llvm;
 using Blame = ModuleTracker::Blame;
 
+void BackendRun::captureInput() {
+  if (machineModule_ == nullptr || !recorder::settings().keepIr)
+    return;
+  for (const Function& function : module_.module())
+    if (machineModule_->getMachineFunction(function) != nullptr)
+      captureMachineCode(&module_.unitOf(function), Blame::Nobody);
+}
+
 void BackendRun::crossBoundary(const recorder::Hook& hook, unsigned depth, const BackendPass* next,
                                Target target) {
   module_.writeTo(hook.stream());

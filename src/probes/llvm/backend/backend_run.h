@@ -26,6 +26,9 @@ public:
 
   ModuleTracker& module() const { return module_; }
 
+  /// Records the machine code that was read from a file, which is no pass's work.
+  void captureInput();
+
   /// What a pass is about to run on: the module, one function, or one loop.
   struct Target {
     const llvm::Function* function = nullptr;

@@ -97,6 +97,7 @@ public:
         top.findAnalysisPass(&MachineModuleInfoWrapperPass::ID));
     run_.emplace(trackerOf(module, hook.stream()),
                  machineModule ? &machineModule->getMMI() : nullptr);
+    run_->captureInput();
     if (passes_.empty())
       for (PMDataManager* manager : ManagersAccess::of(top))
         addBoundaries(*manager, 0, hook.stream());
@@ -196,11 +197,15 @@ private:
 
 } // namespace
 
+void watchCodeGenPipeline(legacy::PassManagerBase& passes) {
+  passes.add(new PipelineWatcher);
+}
+
 void watchCodeGenPipelines() {
   // Never destroyed: at exit, LLVM's list of these callbacks may be gone.
   [[maybe_unused]] static const auto* registration = new RegisterTargetPassConfigCallback(
       [](TargetMachine& /*machine*/, PassManagerBase& passes, TargetPassConfig* /*config*/) {
-        passes.add(new PipelineWatcher);
+        watchCodeGenPipeline(passes);
       });
 }
 
