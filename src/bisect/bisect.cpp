@@ -14,17 +14,20 @@ bool fails(const Trial& trial) {
   return trial.result != Trial::Passes;
 }
 
-/// Later runs of the pass were left out, so the culprit is the last that did something.
-std::optional<StepId> findStep(const Recording& recording, const GatedRun& run) {
+/// Later runs of the pass were left out, so the culprit is the last that did something. The code
+/// generator gates a pass by its pipeline name, and `run` then gets the name that queries use.
+std::optional<StepId> findStep(const Recording& recording, GatedRun& run) {
   for (size_t index = 0; index < recording.processCount(); ++index) {
     const Process process = recording.load(index);
     if (process.pid != run.pid)
       continue;
     std::optional<StepId> found;
     std::pair<bool, bool> best;
+    const std::string gated = run.pass;
     for (StepIndex i = 0; i < process.steps.size(); ++i) {
       const Step& step = process.steps[i];
-      if (step.skipped || printable(process.pass(step.pass).name) != run.pass)
+      const Pass& pass = process.pass(step.pass);
+      if (step.skipped || (printable(pass.name) != gated && printable(pass.pipelineName) != gated))
         continue;
       const std::pair fit(printable(process.symbolOf(step)) == run.unit,
                           step.changedItself || step.changedInside ||
@@ -32,6 +35,7 @@ std::optional<StepId> findStep(const Recording& recording, const GatedRun& run) 
       if (fit >= best) {
         best = fit;
         found = process.idOf(i);
+        run.pass = printable(pass.name);
       }
     }
     return found;
