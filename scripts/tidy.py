@@ -10,6 +10,7 @@ import os
 import shlex
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -20,10 +21,15 @@ GROUP_SIZE = 16
 def findings(group: list[str]) -> str:
     *others, main = group
     command = ["clang-tidy-22", "--quiet", "-p", str(BUILD / "tidy"), main]
-    command += [f"--extra-arg=--include={file}" for file in others]
-    if others:
-        command.append("--checks=-bugprone-suspicious-include")
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    with tempfile.NamedTemporaryFile("w", suffix=".inc") as before:
+        # Each command, importer and exporter defines an object of this name.
+        for number, file in enumerate(others):
+            print(f'#define registration registration{number}\n#include "{file}"', file=before)
+            print("#undef registration", file=before, flush=True)
+        if others:
+            command += [f"--extra-arg=--include={before.name}"]
+            command += ["--checks=-bugprone-suspicious-include"]
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode == 0:
         return ""
     if not others:

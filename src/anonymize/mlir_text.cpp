@@ -7,7 +7,7 @@
 namespace passtrace::anonymize {
 namespace {
 
-constexpr std::string_view meaningfulStrings =
+constexpr std::string_view meaningfulMlirStrings =
     " parallel reduction window private public nested little big NCHW NHWC PROPAGATE IGNORE ";
 constexpr std::string_view targetKeys =
     " llvm.data_layout llvm.target_triple triple chip features target_cpu tune_cpu syncscope ";
@@ -16,7 +16,7 @@ std::string_view withoutNumber(std::string_view word) {
   return word.substr(0, word.find_last_not_of("0123456789") + 1);
 }
 
-bool isKeyword(std::string_view word, const Vocabulary& vocabulary) {
+bool isMlirKeyword(std::string_view word, const Vocabulary& vocabulary) {
   return Vocabulary::isTrivial(word) || vocabulary.hasEnding(Shelf::Mlir, word) ||
          isListed(" map set loc pred preds __elided__ dialect_resources ", withoutNumber(word)) ||
          vocabulary.isKept(word);
@@ -145,7 +145,7 @@ private:
     if (holdsBytes_ && !before.ends_with("loc(") && (before.ends_with('(') || word_ == "value"))
       return fillerFor(content);
     const Vocabulary& vocabulary = context_.vocabulary;
-    if (isListed(meaningfulStrings, content) || vocabulary.isKept(content) ||
+    if (isListed(meaningfulMlirStrings, content) || vocabulary.isKept(content) ||
         (isListed(targetKeys, word_) && isPublicTarget(content, vocabulary)) ||
         (content.starts_with("dlti.") && vocabulary.has(Shelf::Mlir, content)))
       return std::string(content);
@@ -168,7 +168,7 @@ std::string scrubMlir(std::string_view text, Context context) {
 }
 
 std::string scrubOperationName(std::string_view name, Context context) {
-  if (isKeyword(name, context.vocabulary))
+  if (isMlirKeyword(name, context.vocabulary))
     return std::string(name);
   // The dots stay, so that a private dialect's operations still read as one dialect's.
   std::string safe;

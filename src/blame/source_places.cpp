@@ -12,13 +12,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t none = std::string_view::npos;
+constexpr size_t notFound = std::string_view::npos;
 constexpr size_t maxInliningDepth = 1000;
 
 std::optional<uint32_t> numberAfter(std::string_view text, std::string_view key) {
   const size_t place = text.rfind(key);
   uint32_t number = 0;
-  if (place == none ||
+  if (place == notFound ||
       std::from_chars(text.begin() + place + key.size(), text.end(), number).ec != std::errc())
     return std::nullopt;
   return number;
@@ -46,7 +46,7 @@ std::string takeString(std::string_view& text) {
 
 std::string stringAfter(std::string_view text, std::string_view key) {
   const size_t place = text.find(key);
-  if (place == none)
+  if (place == notFound)
     return {};
   text.remove_prefix(place + key.size());
   return takeString(text);
@@ -65,7 +65,7 @@ std::optional<uint64_t> takeNumber(std::string_view& text) {
 /// Each `"a.mlir":3:5` in a location, which may be a call site or several fused.
 SourcePlaces placesInMlir(std::string_view text) {
   SourcePlaces places;
-  for (size_t quote = 0; (quote = text.find('"')) != none;) {
+  for (size_t quote = 0; (quote = text.find('"')) != notFound;) {
     text.remove_prefix(quote + 1);
     std::string file = takeString(text);
     if (const std::optional<uint64_t> line = takeNumber(text))
@@ -83,7 +83,7 @@ SourcePlaces placesInComment(std::string_view text) {
     start = end + 4;
     place = place.substr(0, place.find(" ]"));
     std::vector<uint64_t> numbers;
-    for (size_t colon = 0; numbers.size() < 2 && (colon = place.rfind(':')) != none;) {
+    for (size_t colon = 0; numbers.size() < 2 && (colon = place.rfind(':')) != notFound;) {
       const std::optional<uint64_t> number = parseUnsigned(place.substr(colon + 1));
       if (!number)
         break;
@@ -135,11 +135,11 @@ SourcePlaces SourceReader::placesOf(const IrLine& line, Moment moment) {
     return placesOfNode(*node, moment);
   if (const std::optional<uint32_t> node = numberAfter(text, " debug-location !")) {
     const size_t comment = text.find("; ", text.rfind(" debug-location !"));
-    return comment != none ? placesInComment(text.substr(comment + 2))
-                           : placesOfNode(*node, moment);
+    return comment != notFound ? placesInComment(text.substr(comment + 2))
+                               : placesOfNode(*node, moment);
   }
   const size_t location = text.rfind(" loc(");
-  return location != none ? placesInMlir(text.substr(location)) : SourcePlaces();
+  return location != notFound ? placesInMlir(text.substr(location)) : SourcePlaces();
 }
 
 SourcePlaces SourceReader::placesOfNode(uint32_t location, Moment moment) {

@@ -19,7 +19,7 @@ namespace {
 
 using namespace format;
 
-struct Entry {
+struct LogEntry {
   DecisionKind kind{};
   std::string key;
   std::string value;
@@ -30,7 +30,7 @@ struct Log {
   uint64_t objectSize = 0;
   std::optional<int64_t> loweringNs;
   std::optional<int64_t> llvmNs;
-  std::vector<Entry> entries;
+  std::vector<LogEntry> entries;
 };
 
 /// Takes the parser's events. A field that the schema lacks is passed over, whatever it holds.
@@ -219,7 +219,7 @@ bool recognises(std::string_view name, std::string_view head) {
                              [&](const auto& section) { return hasField(section.second); });
 }
 
-void importLogs(std::span<Source> sources, ImportJob& job) {
+void importHalideLogs(std::span<Source> sources, ImportJob& job) {
   for (Source& source : sources) {
     const std::unique_ptr<Input> input = source.open();
     const std::vector<Log> logs = readLogs(*input);
@@ -240,7 +240,7 @@ void importLogs(std::span<Source> sources, ImportJob& job) {
   }
 }
 
-const Registration registration({"Halide's JSON compiler logs", recognises, importLogs});
+const Registration registration({"Halide's JSON compiler logs", recognises, importHalideLogs});
 
 } // namespace
 } // namespace passtrace::importers

@@ -23,7 +23,7 @@ std::string_view anchorOf(std::string_view name) {
   return takePrefix(name, "'") && takeSuffix(name, "' Pipeline") ? name : "";
 }
 
-bool isContainer(std::string_view name) {
+bool isTimingContainer(std::string_view name) {
   return !anchorOf(name).empty() || name.starts_with("Pipeline Collection : ");
 }
 
@@ -96,7 +96,7 @@ EventList timingEvents(std::span<const TimingRow> rows, Compile& compile, UnitId
   EventList events;
   for (size_t i = 0; i < rows.size(); ++i) {
     const TimingRow& row = rows[i];
-    const bool container = isContainer(row.name);
+    const bool container = isTimingContainer(row.name);
     // As a list, a report names pipelines beside the passes that their time is made of.
     if (container && (i + 1 == rows.size() || rows[i + 1].depth <= row.depth))
       continue;

@@ -11,7 +11,7 @@ namespace {
 
 using namespace format;
 
-constexpr uint32_t maxNesting = 4096;
+constexpr uint32_t maxPrintedNesting = 4096;
 
 struct AliasUse {
   FragmentId id{};
@@ -60,8 +60,8 @@ private:
   void visit(FragmentId id, Escape role, uint32_t nesting) {
     if (id == FragmentId::None || !fragments_.insert(id).second)
       return;
-    if (nesting > maxNesting)
-      fail("this IR nests more than {} levels deep", maxNesting);
+    if (nesting > maxPrintedNesting)
+      fail("this IR nests more than {} levels deep", maxPrintedNesting);
     for (Cursor in(store_.fragment(id).value_or("")); !in.atEnd();) {
       const FragmentPiece piece = readPiece(in);
       switch (piece.hasEscape ? piece.escape : Escape::Zero) {

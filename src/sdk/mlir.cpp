@@ -43,7 +43,7 @@ PatternHook findPatternHook() {
              : PatternHook::None;
 }
 
-[[gnu::constructor]] void announceProbe() {
+[[gnu::constructor]] void announceMlirProbe() {
   recorder::builtInMlirProbe = &entryPoints;
 }
 

@@ -122,7 +122,7 @@ template <typename F> void addMaths(LanewiseTable& table) {
   });
 }
 
-template <typename F> LanewiseTable makeTable() {
+template <typename F> LanewiseTable makeFloatTable() {
   LanewiseTable table;
   addArithmetic<F>(table);
   addMaths<F>(table);
@@ -139,8 +139,8 @@ template <typename F> LanewiseTable makeTable() {
 } // namespace
 
 Lanewise floatOperation(std::string_view name, bool isWide) {
-  static const LanewiseTable narrow = makeTable<float>();
-  static const LanewiseTable wide = makeTable<double>();
+  static const LanewiseTable narrow = makeFloatTable<float>();
+  static const LanewiseTable wide = makeFloatTable<double>();
   return lookUp(isWide ? wide : narrow, name);
 }
 

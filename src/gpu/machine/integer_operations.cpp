@@ -77,7 +77,7 @@ unsigned classBit(uint64_t value, unsigned bits, unsigned fractionBits) {
   return magnitude == value ? 6 + rank : 5 - rank;
 }
 
-template <typename U> LanewiseTable makeTable() {
+template <typename U> LanewiseTable makeIntegerTable() {
   using S = std::make_signed_t<U>;
   using Word = uint32_t;
   constexpr unsigned bits = sizeof(U) * 8;
@@ -127,7 +127,7 @@ template <typename U> LanewiseTable makeTable() {
 
 LanewiseTable makeNarrowTable() {
   using Word = uint32_t;
-  LanewiseTable table = makeTable<Word>();
+  LanewiseTable table = makeIntegerTable<Word>();
   table["perm"] = plain([](Word a, Word b, Word c) { return permuteBytes(a, b, c); });
   table["dpp.source"] = plain([](Word lane, Word control) { return dppSource(lane, control); });
   table["swizzle.source"] = plain([](Word lane, Word how) { return swizzleSource(lane, how); });
@@ -138,7 +138,7 @@ LanewiseTable makeNarrowTable() {
 
 Lanewise integerOperation(std::string_view name, bool isWide) {
   static const LanewiseTable narrow = makeNarrowTable();
-  static const LanewiseTable wide = makeTable<uint64_t>();
+  static const LanewiseTable wide = makeIntegerTable<uint64_t>();
   return lookUp(isWide ? wide : narrow, name);
 }
 

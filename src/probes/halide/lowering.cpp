@@ -11,7 +11,7 @@ namespace {
 constexpr std::string_view bannerStart = "Lowering after ";
 constexpr std::string_view unchangedMark = " (unchanged)";
 
-thread_local Lowering* innermost;
+thread_local Lowering* innermostLowering;
 
 /// Stands between std::cerr and its buffer while any thread is lowering.
 class ErrorTap : public std::streambuf {
@@ -37,8 +37,8 @@ public:
 
 private:
   std::streamsize xsputn(const char* text, std::streamsize size) override {
-    const bool passes =
-        innermost == nullptr || innermost->takeText({text, static_cast<size_t>(size)});
+    const bool passes = innermostLowering == nullptr ||
+                        innermostLowering->takeText({text, static_cast<size_t>(size)});
     return passes ? next_->sputn(text, size) : size;
   }
 
@@ -63,19 +63,19 @@ std::string_view withoutPunctuation(std::string_view text) {
 } // namespace
 
 Lowering::Lowering(recorder::Thread& thread, UnitId pipeline, std::string_view name)
-    : thread_(thread), outer_(innermost), exceptions_(std::uncaught_exceptions()),
+    : thread_(thread), outer_(innermostLowering), exceptions_(std::uncaught_exceptions()),
       unit_{.id = pipeline} {
   const recorder::Hook hook(thread_);
   keepsIr_ = recorder::settings().keepIr && recorder::settings().units.matchesSymbol(name);
   writer_.emplace(hook.stream());
   ErrorTap::instance().addUser();
-  innermost = this;
+  innermostLowering = this;
   beginPass(hook);
 }
 
 Lowering::~Lowering() {
   const recorder::Hook hook(thread_);
-  innermost = outer_;
+  innermostLowering = outer_;
   ErrorTap::instance().removeUser();
   const bool failed = std::uncaught_exceptions() > exceptions_;
   if (!failed)
@@ -90,7 +90,7 @@ Lowering::~Lowering() {
 }
 
 Lowering* Lowering::current() {
-  return innermost;
+  return innermostLowering;
 }
 
 /// Halide names a pass only after it has run, so each step has a pass of its own to name later.
