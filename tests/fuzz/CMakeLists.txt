@@ -39,7 +39,7 @@ function(fuzz_library name type)
   target_link_libraries(${name} PUBLIC fuzzed_code)
   target_precompile_headers(${name} REUSE_FROM fuzzed_code)
 endfunction()
-fuzz_library(fuzz_harness STATIC harness.cpp queries.cpp)
+fuzz_library(fuzz_harness STATIC harness.cpp queries.cpp text_mutations.cpp)
 
 add_custom_target(fuzzers)
 file(GLOB targets CONFIGURE_DEPENDS targets/*.cpp)

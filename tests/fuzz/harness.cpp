@@ -1,6 +1,7 @@
 #include "fuzz/harness.h"
 
 #include "format/bytes.h"
+#include "fuzz/text_mutations.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -61,9 +62,22 @@ void writeFiles(const std::vector<File>& files, const fs::path& folder) {
 
 } // namespace passtrace::fuzz
 
-extern "C" [[gnu::visibility("default")]] int LLVMFuzzerTestOneInput(const char* data,
-                                                                     size_t size) {
+#pragma GCC visibility push(default)
+
+extern "C" size_t LLVMFuzzerMutate(char* data, size_t size, size_t maxSize);
+
+extern "C" size_t LLVMFuzzerCustomMutator(char* data, size_t size, size_t maxSize, unsigned seed) {
+  if (seed % 2 == 0)
+    return LLVMFuzzerMutate(data, size, maxSize);
+  std::string text(data, size);
+  passtrace::fuzz::mutateText(text, seed);
+  return text.copy(data, maxSize);
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   const passtrace::TemporaryDirectory folder;
   passtrace::fuzz::attempt([&] { passtrace::fuzz::runOn({data, size}, folder.path()); });
   return 0;
 }
+
+#pragma GCC visibility pop

@@ -173,7 +173,8 @@ def table_seeds():
 
 def stream_seeds():
     table = b"W:32\nP:1:addr_trace_%s\nP:2:addr_compact_%s\nP:3:barrier\nU:4:scope\n"
-    table += b"P:5:size\nR:5:extra_payload_count=1\nM:shader_clock_bits=%d\0"
+    table += b"P:5:size\nR:5:extra_payload_count=1\nR:1:bytes=8\nR:2:bytes=4;full=1\n"
+    table += b"M:target=gfx1100;shader_clock_bits=%d\0"
     lanes = list(range(0, 128, 4))
     for kind, full, compact in [
         (b"lds_load", lanes, [0, 4]),
