@@ -33,7 +33,18 @@ void printDiff(const UnitDiff& diff, size_t context) {
   print(diffText(diff, context));
 }
 
-void printRanking(const Ranking& ranking, RankBy by, RankOrder order, bool withTotal) {
+std::string clockOf(const Process& process) {
+  const std::string_view clock = process.property(format::property::clock);
+  return clock == "none" ? "" : printable(clock);
+}
+
+std::string timeCell(std::optional<uint64_t> time, std::string_view clock) {
+  return time && !clock.empty() ? fmt::format("{} {}", formatCount(*time), clock)
+                                : durationCell(time);
+}
+
+void printRanking(const Ranking& ranking, RankBy by, RankOrder order, bool withTotal,
+                  std::string_view clock) {
   const Cost& total = ranking.total;
   // Headers and templates hold one another, so their rows add up to nothing meaningful.
   const bool addsUp = by <= RankBy::Phase;
@@ -46,7 +57,7 @@ void printRanking(const Ranking& ranking, RankBy by, RankOrder order, bool withT
   const auto cells = [&](const Cost& cost, const std::string& name) {
     const MemoryUse memory = cost.memory.value_or(MemoryUse{});
     const auto bytes = [&](int64_t value) { return cost.memory ? formatBytes(value) : "-"; };
-    return std::array{durationCell(cost.time),
+    return std::array{timeCell(cost.time, clock),
                       shareCell(amount(cost), amount(total)),
                       bytes(memory.bytes),
                       bytes(memory.growth),

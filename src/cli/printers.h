@@ -11,8 +11,15 @@ namespace passtrace::cli {
 std::string diffText(const UnitDiff& diff, size_t context);
 void printDiff(const UnitDiff& diff, size_t context = 3);
 
+/// What a process's times count, such as a GPU's "cycles". Empty for nanoseconds.
+std::string clockOf(const Process& process);
+/// For sums over processes whose clocks differ.
+constexpr std::string_view mixedClocks = "mixed ticks";
+std::string timeCell(std::optional<uint64_t> time, std::string_view clock);
+
 /// Columns that no row has a value for are left out.
-void printRanking(const Ranking& ranking, RankBy by, RankOrder order, bool withTotal);
+void printRanking(const Ranking& ranking, RankBy by, RankOrder order, bool withTotal,
+                  std::string_view clock);
 
 void printCaveat(const Caveat& caveat);
 /// Warns on standard error if what a command prints comes from a damaged recording.

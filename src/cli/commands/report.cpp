@@ -7,6 +7,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace passtrace::cli {
 namespace {
 
@@ -14,7 +16,14 @@ constexpr size_t rowsPerTable = 6;
 constexpr size_t problemsShown = 10;
 constexpr size_t caveatsShown = 20;
 
-void printSummary(const std::string& path, const Report& report) {
+std::string commonClock(const Recording& recording, const Report& report) {
+  const auto note = std::ranges::find(report.caveats, "clock", &Caveat::name);
+  if (note == report.caveats.end())
+    return "";
+  return note->count == report.processes ? clockOf(recording.load(0)) : std::string(mixedClocks);
+}
+
+void printSummary(const std::string& path, const Report& report, std::string_view clock) {
   std::string tools;
   for (const auto& [tool, count] : report.tools)
     tools += (tools.empty() ? " (" : ", ") + printable(tool);
@@ -23,7 +32,7 @@ void printSummary(const std::string& path, const Report& report) {
                         plural(report.steps, "step"), plural(report.versions, "IR version"),
                         formatBytes(report.bytes)));
   if (report.time)
-    printLine("Time:   " + formatDuration(*report.time) +
+    printLine("Time:   " + timeCell(report.time, clock) +
               (report.processes > 1 ? " over all processes" : "") +
               (report.recorderTime
                    ? ", of which recording took " + formatDuration(*report.recorderTime)
@@ -77,11 +86,11 @@ void printTrouble(const std::string& path, const Report& report) {
     printLine(fmt::format("({} more with --json)", report.caveats.size() - caveatsShown));
 }
 
-void printSection(const Ranking& ranking, RankBy by, RankOrder order = RankOrder::Time) {
+void printSection(const Ranking& ranking, RankBy by, std::string_view clock) {
   if (ranking.rows.empty())
     return;
   printLine();
-  printRanking(ranking, by, order, false);
+  printRanking(ranking, by, RankOrder::Time, false, clock);
 }
 
 class ReportCommand : public Command {
@@ -92,18 +101,20 @@ public:
   }
 
   int run() override {
-    const Report report = makeReport(Recording(path_), rowsPerTable);
+    const Recording recording(path_);
+    const Report report = makeReport(recording, rowsPerTable);
     if (json_) {
       printJsonRow(report);
       return Done;
     }
-    printSummary(path_, report);
+    const std::string clock = commonClock(recording, report);
+    printSummary(path_, report, clock);
     printTrouble(path_, report);
-    printSection(report.phases, RankBy::Phase);
-    printSection(report.passes, RankBy::Pass);
-    printSection(report.units, RankBy::Unit);
+    printSection(report.phases, RankBy::Phase, clock);
+    printSection(report.passes, RankBy::Pass, clock);
+    printSection(report.units, RankBy::Unit, clock);
     if (report.files.rows.size() > 1)
-      printSection(report.files, RankBy::File);
+      printSection(report.files, RankBy::File, clock);
     if (report.hungryPasses.total.memory) {
       std::string hungry;
       for (const RankRow& row : std::span(report.hungryPasses.rows)

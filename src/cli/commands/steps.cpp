@@ -67,10 +67,11 @@ public:
       if (json_)
         return printJsonRow(row);
       const Step& step = row.step();
+      const std::string clock = clockOf(row.process);
       const std::string indent(nested ? std::min<size_t>(step.depth, 12) : 0, ' ');
       table.addRow(
-          {std::to_string(row.process.firstStepId + row.index), durationCell(step.duration()),
-           durationCell(step.selfTime()),
+          {std::to_string(row.process.firstStepId + row.index), timeCell(step.duration(), clock),
+           timeCell(step.selfTime(), clock),
            bytesCell(step.hasMemory ? std::optional<int64_t>(step.memory.bytes) : std::nullopt),
            describeEffect(row), indent + row.process.pass(step.pass).name,
            describeUnit(row.process, step)});

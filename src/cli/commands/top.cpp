@@ -4,6 +4,7 @@
 #include "queries/ranking.h"
 
 #include <algorithm>
+#include <set>
 
 namespace passtrace::cli {
 namespace {
@@ -31,11 +32,13 @@ public:
     const auto order = choiceOf<RankOrder>(rankOrderNames(), sort_);
     Ranker ranker(by);
     std::mutex lock;
+    std::set<std::string> clocks;
     warnOfDamage(recording.caveats());
     recording.visitInParallel([&](const Process& process) {
       ranker.add(process);
       const std::scoped_lock guard(lock);
       warnOfDamage(process.caveats);
+      clocks.insert(clockOf(process));
     });
     const Ranking ranking = ranker.rank(order, limit_.value_or(json_ ? 0 : 20));
     if (ranking.rows.empty())
@@ -47,7 +50,7 @@ public:
         printJsonRow(row);
     } else if (!ranking.rows.empty()) {
       startPager();
-      printRanking(ranking, by, order, true);
+      printRanking(ranking, by, order, true, clocks.size() == 1 ? *clocks.begin() : mixedClocks);
     }
     return Done;
   }
