@@ -12,7 +12,9 @@ if(NOT found_libfuzzer)
   return()
 endif()
 
-add_compile_options(${sanitizers} -fno-sanitize-recover=all -O1 -gline-tables-only
+option(PASSTRACE_OPTIMISE_FUZZERS "Slower to build, and better for long runs" OFF)
+add_compile_options(${sanitizers} -fno-sanitize-recover=all
+                    $<$<BOOL:${PASSTRACE_OPTIMISE_FUZZERS}>:-O1> -gline-tables-only
                     "-fsanitize-ignorelist=${CMAKE_CURRENT_SOURCE_DIR}/not-ours.txt")
 add_link_options(${sanitizers})
 add_compile_definitions(_GLIBCXX_ASSERTIONS PASSTRACE_LLVM_BINDIR=""
