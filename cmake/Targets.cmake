@@ -10,6 +10,14 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
+# Most of the time of a compile, and of clang-tidy, goes on headers, so a target's files are compiled
+# several at a time. Their private names must then differ, but for `registration`.
+if(PROJECT_IS_TOP_LEVEL)
+  option(CMAKE_UNITY_BUILD "Compile each target's files in batches" ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+set(CMAKE_UNITY_BUILD_UNIQUE_ID registration)
+
 # The build tree has the layout of an installed one, so the command finds its libraries in both.
 set(PASSTRACE_LIBRARY_SUBDIR lib/passtrace)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

@@ -33,6 +33,12 @@ target_link_libraries(fuzzed_code PUBLIC fmt::fmt simdjson::simdjson ZLIB::ZLIB
                       PkgConfig::fuzz_libraries "${IBERTY_LIBRARY}")
 target_precompile_headers(fuzzed_code PRIVATE "${PASSTRACE_STANDARD_HEADERS}"
                           <deque> <format/stream.h> <support/error.h> <support/text.h>)
+set_target_properties(fuzzed_code PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME group)
+  set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
+endforeach()
 # The linter takes these files' commands from the product.
 set_target_properties(fuzzed_code PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
