@@ -34,9 +34,9 @@ struct Log {
 };
 
 /// Takes the parser's events. A field that the schema lacks is passed over, whatever it holds.
-class LogReader {
+class HalideLogReader {
 public:
-  LogReader(std::vector<Log>& logs, const std::string& file) : logs_(logs), file_(file) {}
+  HalideLogReader(std::vector<Log>& logs, const std::string& file) : logs_(logs), file_(file) {}
 
   bool StartObject() {
     if (nesting_.empty()) {
@@ -154,7 +154,7 @@ private:
 std::vector<Log> readLogs(Input& input) {
   const std::string text = input.readText();
   std::vector<Log> logs;
-  LogReader handler(logs, input.name());
+  HalideLogReader handler(logs, input.name());
   rapidjson::Reader reader;
   constexpr unsigned flags = rapidjson::kParseStopWhenDoneFlag | rapidjson::kParseIterativeFlag |
                              rapidjson::kParseFullPrecisionFlag;
