@@ -24,7 +24,7 @@ std::string shortPath(const std::string& file) {
   return file.starts_with(here) ? file.substr(here.size()) : file;
 }
 
-std::string placeOf(const DecisionRow& row) {
+std::string sourcePlaceOf(const DecisionRow& row) {
   std::string place = row.line != 0 ? fmt::format("{}:{}", shortPath(row.file), row.line) : "";
   if (row.column != 0)
     place += fmt::format(":{}", row.column);
@@ -63,7 +63,7 @@ void printMessages(std::span<const DecisionRow> rows) {
     std::string line = fmt::format("{:>7}  {}", formatCount(row.count), paint(colour, kindOf(row)));
     const std::string step =
         row.step ? fmt::format("step {}", static_cast<uint64_t>(*row.step)) : "";
-    for (const std::string& part : {row.name, row.pass, step, placeOf(row)})
+    for (const std::string& part : {row.name, row.pass, step, sourcePlaceOf(row)})
       if (!part.empty())
         line += "  " + printable(part);
     printLine(line);
