@@ -36,7 +36,7 @@ foreach(suite IN LISTS suites)
   if(IS_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/lit/${suite}" AND NOT suite MATCHES "^(Inputs|__)")
     add_test(NAME lit-${suite}
              COMMAND "${PASSTRACE_LIT}" -sv "${CMAKE_CURRENT_BINARY_DIR}/lit/${suite}")
-    # lit uses every core by itself.
-    set_tests_properties(lit-${suite} PROPERTIES RUN_SERIAL ON)
   endif()
 endforeach()
+# It is the longest and uses one core, so it starts first.
+set_tests_properties(lit-viewer PROPERTIES COST 100)
