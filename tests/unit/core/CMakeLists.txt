@@ -1,1 +1,1 @@
-passtrace_unit_test(core_test passtrace_queries)
+passtrace_unit_test(core_test passtrace_queries passtrace_decisions)
