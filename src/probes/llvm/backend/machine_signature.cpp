@@ -120,8 +120,8 @@ void addTables(Hasher& hash, const MachineFunction& function) {
 [[gnu::always_inline]] inline const void* detailsOf(const MachineBasicBlock& block,
                                                     MachinePart part) {
   switch (part) {
-  case MachinePart::Predecessors: return block.pred_begin();
-  case MachinePart::Successors: return block.succ_begin();
+  case MachinePart::Predecessors: return static_cast<const void*>(block.pred_begin());
+  case MachinePart::Successors: return static_cast<const void*>(block.succ_begin());
   default: return reinterpret_cast<const char*>(&block + 1) - 128; // Its attributes come last.
   }
 }
