@@ -1,7 +1,5 @@
 #include "decisions/outcomes.h"
 
-#include "format/pattern_tally.h"
-
 #include <fmt/core.h>
 
 #include <set>
@@ -50,14 +48,9 @@ std::set<std::string_view> findLooping(const StepRewrites& step) {
   std::map<std::pair<std::string_view, SourceLocation>, uint64_t> repeats;
   std::set<std::string_view> looping;
   uint64_t seen = 0;
-  // Folded rewrites are written together, each pattern once, and all reach up to that time.
   std::set<std::string_view> together;
-  std::map<std::string_view, uint64_t> counts;
-  bool afterFolded = false;
   for (const Decision* rewrite : step.rewrites) {
-    const bool folded =
-        (counts[rewrite->name] += rewrite->count) > format::PatternTally::describedRewrites;
-    if (!std::exchange(afterFolded, folded) || !folded || together.contains(rewrite->name))
+    if (!rewrite->withPrevious)
       together.clear();
     seen += rewrite->count;
     const uint64_t here = repeats[{rewrite->name, rewrite->location}] += rewrite->count;

@@ -75,9 +75,11 @@ struct DecisionRecord {
   std::vector<TextId> details;
   /// How many more times than once it happened.
   uint64_t repeats = 0;
+  /// It was counted over the same stretch of time as the decision before it, and not after that.
+  bool withPrevious = false;
   auto fields() {
     return std::tie(kind, step.stream, step.ordinal, category, name, symbol, message, place.file,
-                    place.line, place.column, details, repeats);
+                    place.line, place.column, details, repeats, withPrevious);
   }
 };
 

@@ -1,10 +1,13 @@
 #include "format/pattern_tally.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace passtrace::format {
 namespace {
 
+/// Past this many in one step, a pattern's rewrites are counted and only the latest is described.
+constexpr uint64_t describedRewrites = 1000;
 constexpr uint64_t flushIntervalNs = 10'000'000;
 /// Stands for the driver's own work, so that attempts too quick for the clock still add up.
 constexpr uint64_t leastAttemptNs = 200;
@@ -33,17 +36,18 @@ void PatternTally::noteRewrite(TextId pattern, uint64_t timeNs, TextId operation
   entry.place = place;
   ++entry.foldedRewrites;
   if (++entry.rewrites <= describedRewrites)
-    writeRewrites(entry);
+    writeRewrites(entry, false);
   flushIfDue();
 }
 
-void PatternTally::writeRewrites(Entry& entry) {
+void PatternTally::writeRewrites(Entry& entry, bool withPrevious) {
   writer_.stream().write(DecisionRecord{.kind = DecisionKind::Pattern,
                                         .step = step_,
                                         .name = entry.pattern,
                                         .message = {entry.operation},
                                         .place = entry.place,
-                                        .repeats = entry.foldedRewrites - 1});
+                                        .repeats = entry.foldedRewrites - 1,
+                                        .withPrevious = withPrevious});
   entry.foldedRewrites = 0;
 }
 
@@ -65,9 +69,10 @@ void PatternTally::flushIfDue() {
 }
 
 void PatternTally::flush() {
+  bool wroteRewrites = false;
   for (Entry& entry : entries_) {
     if (entry.foldedRewrites != 0)
-      writeRewrites(entry);
+      writeRewrites(entry, std::exchange(wroteRewrites, true));
     if (entry.attempts != 0)
       writer_.stream().write(AttemptsRecord{step_, entry.pattern, entry.attempts, entry.timeNs});
     entry.attempts = entry.timeNs = 0;

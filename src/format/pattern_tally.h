@@ -9,9 +9,6 @@ namespace passtrace::format {
 /// evidence without filling the disk.
 class PatternTally {
 public:
-  /// Past this many in one step, a pattern's rewrites are counted and only the latest is described.
-  static constexpr uint64_t describedRewrites = 1000;
-
   PatternTally(DecisionWriter& writer, StepRef step) : writer_(writer), step_(step) {}
 
   /// `pattern` comes from `DecisionWriter::text`.
@@ -41,7 +38,7 @@ private:
   };
 
   Entry& noteAttempt(TextId pattern, uint64_t timeNs);
-  void writeRewrites(Entry& entry);
+  void writeRewrites(Entry& entry, bool withPrevious);
   void flushIfDue();
 
   DecisionWriter& writer_;

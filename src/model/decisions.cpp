@@ -68,6 +68,7 @@ private:
     const Process& process = result_.process_;
     const bool known = static_cast<size_t>(record.kind) < decisionKindCount;
     Decision decision{.kind = known ? record.kind : DecisionKind::Remark,
+                      .withPrevious = record.withPrevious,
                       .step = process.resolve(record.step),
                       .category = text(record.category),
                       .name = text(record.name),

@@ -27,6 +27,8 @@ struct DecisionArgument {
 
 struct Decision {
   DecisionKind kind{};
+  /// It was counted over the same stretch of time as the decision before it.
+  bool withPrevious = false;
   StepIndex step = noStep;
   std::string_view category;
   std::string_view name;

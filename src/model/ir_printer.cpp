@@ -1,10 +1,10 @@
 #include "model/ir_printer.h"
 
 #include "model/line_buffer.h"
+#include "model/local_names.h"
 #include "model/mlir_file.h"
 #include "support/byte_block.h"
 #include "support/error.h"
-#include "support/parallel.h"
 
 #include <algorithm>
 #include <charconv>
@@ -22,44 +22,6 @@ constexpr uint64_t pieceCost = 4;
 constexpr uint64_t lineCost = sizeof(IrLine);
 constexpr size_t joinedEntrySize = size_t{64} << 10;
 
-/// The names and numbers of one version's values, by line id.
-class LocalNames {
-public:
-  struct Name {
-    LineId id{};
-    FragmentId name{};
-    uint32_t number = 0;
-  };
-
-  explicit LocalNames(const UnitLines& lines) : lines_(lines) {}
-
-  const Name* find(LineId id) {
-    if (table_.empty())
-      fill();
-    const Name& name = table_[placeOf(id)];
-    return name.id != LineId::None ? &name : nullptr;
-  }
-
-private:
-  [[gnu::noinline]] void fill() {
-    table_.resize(std::bit_ceil(lines_.size() * 3 / 2 + 1));
-    uint32_t next = 0;
-    for (size_t i = 0; i < lines_.size(); ++i)
-      if (const LineHead& head = lines_.head(i); head.numbered || head.name != FragmentId::None)
-        table_[placeOf(head.id)] = {head.id, head.name, head.numbered ? next++ : 0};
-  }
-
-  size_t placeOf(LineId id) const {
-    size_t place = (static_cast<uint64_t>(id) * 0x9E3779B97F4A7C15U >> 32) & (table_.size() - 1);
-    while (table_[place].id != LineId::None && table_[place].id != id)
-      place = (place + 1) & (table_.size() - 1);
-    return place;
-  }
-
-  const UnitLines& lines_;
-  std::vector<Name> table_;
-};
-
 /// What a pattern is filled in from.
 struct Filling {
   std::span<const Argument> arguments;
@@ -68,29 +30,6 @@ struct Filling {
   /// For a definition, which has a number in place of a name.
   std::optional<uint32_t> number;
 };
-
-/// Replays the units that a unit embeds, on several cores.
-void replayEmbedded(IrStore& store, UnitId root, Moment moment) {
-  std::vector<UnitId> units;
-  const UnitLines& lines = store.linesAt(root, moment);
-  std::vector<bool> searched(store.idCount());
-  for (size_t i = 0; i < lines.size(); ++i) {
-    const FragmentId pattern = lines.head(i).pattern;
-    if (static_cast<size_t>(pattern) >= searched.size() || pattern == FragmentId::None ||
-        searched[static_cast<size_t>(pattern)])
-      continue;
-    searched[static_cast<size_t>(pattern)] = true;
-    for (Cursor in(store.fragment(pattern).value_or("")); !in.atEnd();)
-      if (const FragmentPiece piece = readPiece(in); piece.hasEscape &&
-                                                     piece.escape == Escape::Embed &&
-                                                     piece.operand < store.process().units.size())
-        units.push_back(static_cast<UnitId>(piece.operand));
-  }
-  std::ranges::sort(units);
-  units.erase(std::unique(units.begin(), units.end()), units.end());
-  std::erase_if(units, [&](UnitId unit) { return !store.keptAt(unit, moment); });
-  parallelFor(units.size(), [&](size_t i) { store.linesAt(units[i], moment); });
-}
 
 } // namespace
 
@@ -521,7 +460,7 @@ IrText IrPrinter::print(UnitId unit, Moment moment, Definitions definitions, Emb
 }
 
 IrText IrPrinter::printJoined(UnitId unit, Moment moment, Definitions definitions) {
-  replayEmbedded(store_, unit, moment);
+  store_.replayEmbedded(unit, moment);
   return Job(*this, moment, definitions, Embedded::InFull).printUnit(unit, true);
 }
 

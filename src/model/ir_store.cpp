@@ -2,6 +2,7 @@
 
 #include "model/ir_chunks.h"
 #include "support/error.h"
+#include "support/parallel.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -144,6 +145,27 @@ std::optional<DefinitionRecord> IrStore::definition(FragmentId id, Moment moment
   const auto record = decodeFields<DefinitionRecord>(*fields);
   // A section from a later version has no place in our text.
   return static_cast<size_t>(record.section) < sectionCount ? std::optional(record) : std::nullopt;
+}
+
+void IrStore::replayEmbedded(UnitId root, Moment moment) {
+  std::vector<UnitId> units;
+  const UnitLines& lines = linesAt(root, moment);
+  std::vector<bool> searched(idCount());
+  for (size_t i = 0; i < lines.size(); ++i) {
+    const FragmentId pattern = lines.head(i).pattern;
+    if (static_cast<size_t>(pattern) >= searched.size() || pattern == FragmentId::None ||
+        searched[static_cast<size_t>(pattern)])
+      continue;
+    searched[static_cast<size_t>(pattern)] = true;
+    for (Cursor in(fragment(pattern).value_or("")); !in.atEnd();)
+      if (const FragmentPiece piece = readPiece(in);
+          piece.hasEscape && piece.escape == Escape::Embed && piece.operand < process_.units.size())
+        units.push_back(static_cast<UnitId>(piece.operand));
+  }
+  std::ranges::sort(units);
+  units.erase(std::unique(units.begin(), units.end()), units.end());
+  std::erase_if(units, [&](UnitId unit) { return !keptAt(unit, moment); });
+  parallelFor(units.size(), [&](size_t i) { linesAt(units[i], moment); });
 }
 
 } // namespace passtrace

@@ -27,6 +27,9 @@ public:
   /// is cheap. Throws an Error if they were not kept or are lost.
   const format::UnitLines& linesAt(UnitId unit, Moment moment);
 
+  /// Readies the lines of the units that `root` embeds, on several cores.
+  void replayEmbedded(UnitId root, Moment moment);
+
   /// Frees the unit's lines. Asking for them again starts from its first version.
   void forget(UnitId unit);
 

@@ -5,9 +5,17 @@
 #include <llvm/ADT/StringRef.h>
 
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 
 namespace passtrace::llvm_probe {
+
+/// The word that lies `index` words past `address`, whatever is kept there.
+inline uint64_t wordAt(const void* address, size_t index = 0) {
+  uint64_t word = 0;
+  std::memcpy(&word, static_cast<const char*>(address) + index * sizeof(word), sizeof(word));
+  return word;
+}
 
 /// A 64-bit hash of words, two to a multiplication. It runs on every instruction after every pass,
 /// where a library's hash would need the words gathered in memory first.

@@ -8,8 +8,6 @@
 
 #include <llvm/IR/Module.h>
 
-#include <cstring>
-
 namespace passtrace::llvm_probe {
 
 enum class LineKind : uint8_t { Header, Argument, Label, Instruction, DebugRecord };
@@ -42,10 +40,8 @@ inline uint64_t firstWord(const llvm::Instruction& instruction) {
   static_assert(sizeof(llvm::Value) == 3 * sizeof(void*), "Value's layout has changed");
   constexpr uint64_t hasValueHandle = uint64_t{1} << 8;
   constexpr uint64_t isUsedByMetadata = uint64_t{1} << (32 + 27);
-  uint64_t word = 0;
-  std::memcpy(&word, static_cast<const void*>(static_cast<const llvm::Value*>(&instruction)),
-              sizeof(word));
-  return word & ~(hasValueHandle | isUsedByMetadata);
+  return wordAt(static_cast<const llvm::Value*>(&instruction)) &
+         ~(hasValueHandle | isUsedByMetadata);
 }
 
 /// The copy that getDebugLoc returns would register itself with the node's tracker.

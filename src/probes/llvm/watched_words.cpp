@@ -19,12 +19,6 @@ constexpr ptrdiff_t listNextOffset = sizeof(void*);
 constexpr ptrdiff_t listParentOffset = 2 * sizeof(void*);
 static_assert(sizeof(Use) == 4 * sizeof(void*), "Use's layout has changed");
 
-uint64_t wordAt(const char* address) {
-  uint64_t word = 0;
-  std::memcpy(&word, address, sizeof(word));
-  return word;
-}
-
 /// A change to any one word changes the hash.
 [[gnu::always_inline]] inline uint64_t hashOfWords(const Watch& watch) {
   uint64_t hash = wordAt(watch.first);

@@ -8,24 +8,17 @@
 #include <llvm/CodeGen/MachineRegisterInfo.h>
 
 #include <bit>
-#include <cstring>
 
 namespace passtrace::llvm_probe {
 namespace {
 
 using namespace llvm;
 
-template <typename T> uint64_t wordOf(const T& object, size_t index) {
-  uint64_t word = 0;
-  std::memcpy(&word, reinterpret_cast<const char*>(&object) + index * sizeof(word), sizeof(word));
-  return word;
-}
-
 template <typename T> void addBytes(Hasher& hash, const T& object) {
   constexpr size_t words = sizeof(T) / sizeof(uint64_t);
   static_assert(sizeof(T) % sizeof(uint64_t) == 0);
   for (size_t i = 0; i < words; i += 2)
-    hash.add(wordOf(object, i), i + 1 < words ? wordOf(object, i + 1) : 0);
+    hash.add(wordAt(&object, i), i + 1 < words ? wordAt(&object, i + 1) : 0);
 }
 
 void addFrame(Hasher& hash, const MachineFrameInfo& frame) {
@@ -74,8 +67,8 @@ void addTables(Hasher& hash, const MachineFunction& function) {
   uint32_t kinds = 0;
   for (const MachineOperand& operand : instruction.operands()) {
     kinds |= uint32_t{1} << operand.getType();
-    const uint64_t contents = wordOf(operand, 2) + std::rotl(wordOf(operand, 3), 32);
-    hash.add(wordOf(operand, 0), __builtin_unpredictable(operand.isReg()) ? 0 : contents);
+    const uint64_t contents = wordAt(&operand, 2) + std::rotl(wordAt(&operand, 3), 32);
+    hash.add(wordAt(&operand, 0), __builtin_unpredictable(operand.isReg()) ? 0 : contents);
   }
   if ((kinds & (1 << MachineOperand::MO_MachineBasicBlock | 1 << MachineOperand::MO_FrameIndex)) !=
       0)
@@ -153,42 +146,18 @@ void addNonRegister(Hasher& hash, const MachineOperand& operand, const MachineFu
   case MachineOperand::MO_ExternalSymbol:
   case MachineOperand::MO_GlobalAddress:
   case MachineOperand::MO_BlockAddress:
-    hash.add(wordOf(operand, 2), kind).add(operand.getOffset());
+    hash.add(wordAt(&operand, 2), kind).add(operand.getOffset());
     break;
   case MachineOperand::MO_CFIIndex:
   case MachineOperand::MO_IntrinsicID:
   case MachineOperand::MO_Predicate:
-    hash.add(static_cast<uint32_t>(wordOf(operand, 2)), kind);
+    hash.add(static_cast<uint32_t>(wordAt(&operand, 2)), kind);
     break;
   case MachineOperand::MO_ShuffleMask:
-    hash.add(wordOf(operand, 2), kind).add(operand.getShuffleMask().size());
+    hash.add(wordAt(&operand, 2), kind).add(operand.getShuffleMask().size());
     break;
-  default: hash.add(wordOf(operand, 2), kind); // A number, or a pointer to what never changes.
+  default: hash.add(wordAt(&operand, 2), kind); // A number, or a pointer to what never changes.
   }
-}
-
-bool RegisterKinds::update(const MachineRegisterInfo& registers) {
-  const unsigned known = kinds_.size();
-  kinds_.resize(registers.getNumVirtRegs());
-  changed_.clear();
-  for (unsigned i = 0; i < kinds_.size(); ++i) {
-    const Register name = Register::index2VirtReg(i);
-    const uint64_t kind =
-        reinterpret_cast<uintptr_t>(registers.getRegClassOrRegBank(name).getOpaqueValue()) +
-        registers.getType(name).getUniqueRAWLLTData() * Hasher::oddFactor;
-    if (std::exchange(kinds_[i], kind) != kind && i < known) {
-      changed_.resize(kinds_.size());
-      changed_.set(i);
-    }
-  }
-  return !changed_.empty();
-}
-
-bool RegisterKinds::changedFor(const MachineInstr& instruction) const {
-  return !changed_.empty() && any_of(instruction.operands(), [&](const MachineOperand& operand) {
-    return operand.isReg() && operand.getReg().isVirtual() &&
-           changed_[operand.getReg().virtRegIndex()];
-  });
 }
 
 /// Fills the lists. Its copies of their fields stay in registers across the stores.

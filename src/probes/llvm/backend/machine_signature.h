@@ -2,7 +2,6 @@
 
 #include "probes/llvm/hasher.h"
 
-#include <llvm/ADT/BitVector.h>
 #include <llvm/CodeGen/MachineFunction.h>
 
 #include <vector>
@@ -53,19 +52,6 @@ private:
   std::vector<Place> places_;
   size_t size_ = 0;
   uint32_t instructionCount_ = 0;
-};
-
-/// The class, bank or type that each virtual register prints with. They seldom change, so they are
-/// checked once for a function, and not for each operand.
-class RegisterKinds {
-public:
-  /// Says whether any differs from the last update.
-  bool update(const llvm::MachineRegisterInfo& registers);
-  bool changedFor(const llvm::MachineInstr& instruction) const;
-
-private:
-  std::vector<uint64_t> kinds_;
-  llvm::BitVector changed_;
 };
 
 /// What a block's label shows besides its number and its IR block.

@@ -2,6 +2,7 @@
 
 #include "probes/llvm/backend/machine_signature.h"
 #include "probes/llvm/backend/machine_text.h"
+#include "probes/llvm/backend/register_kinds.h"
 #include "probes/llvm/module_tracker.h"
 
 #include <unordered_map>
