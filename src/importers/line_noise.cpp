@@ -59,8 +59,10 @@ constexpr std::array<std::string_view, 11> prefixShapes{
 };
 
 size_t prefixSize(std::string_view line) {
-  const bool likely = isDigit(line[0]) || line[0] == '[' || line[0] == '#' || line[0] == '\xEF' ||
-                      (line.size() > 9 && line[9] == ':');
+  const auto has = [&](size_t at, char letter) { return line.size() > at && line[at] == letter; };
+  // A line of MIR, and a label, start with digits too.
+  const bool likely = (isDigit(line[0]) && (has(4, '-') || has(5, ':'))) || line[0] == '[' ||
+                      line[0] == '#' || line[0] == '\xEF' || has(9, ':');
   if (likely)
     for (const std::string_view shape : prefixShapes)
       if (const size_t size = matchShape(line, shape);

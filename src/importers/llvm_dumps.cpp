@@ -165,7 +165,7 @@ void LlvmDumps::seeModule(const LlvmText& text, bool doubtful) {
   }
   own += text.text().substr(taken);
 
-  const auto meaning = [&] { return llvmMeaning(own); };
+  const auto meaning = [&] { return llvmMeaning(withoutDefinitions(own)); };
   history.see({units.module(), {own, embeddings, llvmRoleOf}, meaning, false, false, doubtful});
   for (size_t i = 0; i < functions.size(); ++i)
     seeFunction(functions[i], text.textOf(text.functions()[i]), {.doubtful = doubtful});

@@ -1,6 +1,7 @@
 #include "importers/llvm_text.h"
 
 #include "format/checksum.h"
+#include "support/byte_block.h"
 #include "support/text.h"
 
 namespace passtrace::importers {
@@ -173,17 +174,27 @@ LineRole machineRoleOf(std::string_view line) {
 
 uint64_t llvmMeaning(std::string_view text) {
   takePrefix(text, assembledNote);
-  text = text.substr(0, std::min(text.find("\n\nattributes #"), text.find("\n\n!")));
   std::string plain(text.size(), '\0');
   char* out = plain.data();
-  bool inNumber = false;
-  for (const char letter : text) {
-    *out = letter;
-    const bool dropped = inNumber && isDigit(letter);
-    out += dropped ? 0 : 1;
-    inNumber = dropped || letter == '!' || letter == '#';
+  while (!text.empty()) {
+    size_t kept = 1;
+    if (text.size() >= sizeof(ByteBlock)) {
+      const ByteBlock block = copyBlock(&text.front(), out);
+      kept = std::min(firstTrue((block == '!') | (block == '#')) + 1, sizeof(ByteBlock));
+    } else {
+      *out = text[0];
+    }
+    const char last = text[kept - 1];
+    out += kept;
+    text.remove_prefix(kept);
+    if (last == '!' || last == '#')
+      takeWhile(text, isDigit);
   }
   return format::hashBytes(trim({plain.data(), out}));
+}
+
+std::string_view withoutDefinitions(std::string_view module) {
+  return module.substr(0, std::min(module.find("\n\nattributes #"), module.find("\n\n!")));
 }
 
 } // namespace passtrace::importers

@@ -58,8 +58,10 @@ LineRole machineRoleOf(std::string_view line);
 constexpr std::string_view assembledNote =
     "; Not exact: the log shows only a loop. Other blocks are from the last whole dump.\n";
 
-/// A hash that leaves out the definitions and numbers of metadata and attribute groups, since LLVM
-/// numbers them differently for a function and for its module.
+/// A hash that leaves out the numbers of metadata and attribute groups, since LLVM numbers them
+/// differently for a function and for its module.
 uint64_t llvmMeaning(std::string_view text);
+/// A module's text up to the definitions of those.
+std::string_view withoutDefinitions(std::string_view module);
 
 } // namespace passtrace::importers
