@@ -53,6 +53,9 @@ void finish(Compile& compile, LlvmUnits& units, const std::optional<TimeTrace>& 
   if (trace) {
     threads = traceEvents(*trace, compile, units);
     joinTimeTrace(compile, logged, threads[0]);
+    // The frontend's steps lie in no module.
+    if (const std::string& file = compile.unit(units.module()).name; !file.empty())
+      compile.stream().write(format::PropertyRecord{format::property::file, file});
   } else {
     threads.push_back(std::move(logged));
   }

@@ -149,8 +149,9 @@ UnitId MlirDumps::follow(std::span<const std::string> folders, const MlirOperati
   }
   const std::vector<UnitId> candidates = named(parent, top.kind, top.symbol);
   if (candidates.size() > 1)
-    compile.addCaveat("dumps_overwritten", "operations without a name share a folder in a tree of "
-                                           "dumps, so some of their steps are missing");
+    compile.addCaveat("dumps_overwritten",
+                      "a dump is of one of several operations without a name, which overwrite each "
+                      "other's in a tree of dumps, so some of their steps may be missing");
   return candidates.empty() ? create(parent, top.kind, top.symbol)
                             : mostAlike(candidates, top, pass);
 }

@@ -18,11 +18,7 @@ public:
       event_ = {};
     return true;
   }
-  bool EndObject(rapidjson::SizeType /*members*/) {
-    if (depth_-- == eventDepth)
-      addEvent();
-    return true;
-  }
+  bool EndObject(rapidjson::SizeType /*members*/) { return depth_-- != eventDepth || addEvent(); }
   bool Key(const char* text, rapidjson::SizeType size, bool /*copy*/) {
     key_ = {text, size};
     return true;
@@ -59,27 +55,32 @@ public:
 private:
   static constexpr int eventDepth = 2;
 
-  void addEvent() {
+  /// False if the event lacks a time, which stops the parser.
+  bool addEvent() {
     if (event_.phase == "M" && event_.name == "process_name")
       trace.tool = event_.detail;
     // Totals are sums of the other events, on threads that do not exist.
     if ((event_.phase != "X" && event_.phase != "b" && event_.phase != "e") ||
         event_.name.starts_with("Total "))
-      return;
+      return true;
+    if (!event_.start || (event_.phase == "X" && !event_.duration))
+      return false;
     const size_t thread = threads_.try_emplace(event_.thread, threads_.size()).first->second;
     trace.threads.resize(threads_.size());
     std::vector<TraceSpan>& spans = trace.threads[thread];
     // LLVM writes the two halves of an asynchronous event together.
     if (event_.phase != "e")
-      spans.push_back({std::string(event_.name), std::string(event_.detail), event_.start,
-                       event_.start + event_.duration});
+      spans.push_back({std::string(event_.name), std::string(event_.detail), *event_.start,
+                       *event_.start + event_.duration.value_or(0)});
     else if (!spans.empty() && spans.back().name == event_.name)
-      spans.back().end = std::max(spans.back().start, event_.start);
+      spans.back().end = std::max(spans.back().start, *event_.start);
+    return true;
   }
 
   struct {
     std::string_view name, phase, detail;
-    uint64_t start = 0, duration = 0, thread = 0;
+    std::optional<uint64_t> start, duration;
+    uint64_t thread = 0;
   } event_;
   std::string_view key_;
   int depth_ = 0;
@@ -235,6 +236,9 @@ TimeTrace readTimeTrace(Source& source) {
       rapidjson::Reader()
           .Parse<rapidjson::kParseInsituFlag | rapidjson::kParseIterativeFlag |
                  rapidjson::kParseStopWhenDoneFlag>(stream, handler);
+  if (result.Code() == rapidjson::kParseErrorTermination)
+    fail("{}: the event that ends at byte {} needs \"ts\" and \"dur\" as numbers of microseconds",
+         input->name(), result.Offset());
   handler.trace.cut = result.IsError() && stream.Peek() == '\0';
   if (result.IsError() && !handler.trace.cut)
     fail("{} is not valid JSON at byte {}: {}", input->name(), result.Offset(),

@@ -16,6 +16,7 @@ struct Share {
   std::string_view file;
   bool isSymbol = false;
   Cost cost;
+  uint16_t place = 0;
   uint64_t hash = format::hashBytes(name);
 };
 
@@ -188,7 +189,11 @@ std::vector<Share> sharesByPhase(const Process& process) {
       cost.time = timed ? std::optional(phase.end - phase.start) : std::nullopt;
       cost.memory = phase.memory;
     }
-    shares.push_back({phase.name, {}, false, cost});
+    shares.push_back({phase.name,
+                      {},
+                      false,
+                      cost,
+                      static_cast<uint16_t>(std::min<size_t>(shares.size(), UINT16_MAX))});
   }
   return shares;
 }
@@ -357,6 +362,7 @@ void Ranker::addToAll(std::initializer_list<Ranker*> rankers, const Process& pro
       if (files[entry.file] != share.file)
         entry.file = 0;
       entry.isSymbol |= share.isSymbol;
+      entry.place = std::min(entry.place, share.place);
       entry.cost += share.cost;
     }
   }
@@ -371,14 +377,15 @@ Ranking Ranker::rank(RankOrder order, size_t limit) const {
   const auto key = [&](const Entry* entry) {
     return std::pair(sortKey(entry->cost, order), entry->cost.runs);
   };
-  std::partial_sort(items.begin(), items.begin() + shown, items.end(),
-                    [&](const Entry* a, const Entry* b) {
-                      return key(a) != key(b) ? key(a) > key(b) : a->name < b->name;
-                    });
+  std::partial_sort(
+      items.begin(), items.begin() + shown, items.end(), [&](const Entry* a, const Entry* b) {
+        return key(a) != key(b) ? key(a) > key(b)
+                                : std::tie(a->place, a->name) < std::tie(b->place, b->name);
+      });
 
   Ranking ranking{.hiddenCount = items.size() - shown};
   for (const Entry* entry : items) {
-    const auto& [name, cost, file, isSymbol] = *entry;
+    const auto& [name, cost, file, isSymbol, place] = *entry;
     ranking.total += cost;
     if (ranking.rows.size() == shown)
       ranking.hidden += cost;

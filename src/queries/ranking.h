@@ -68,6 +68,8 @@ private:
     /// An index into `files_`, or 0 for several.
     uint32_t file = 0;
     bool isSymbol = false;
+    /// How early a phase comes in its pipeline, which breaks a tie. Other rows have 0.
+    uint16_t place = UINT16_MAX;
   };
 
   RankBy by_;
