@@ -28,8 +28,12 @@ add_custom_command(OUTPUT "${page}"
 
 passtrace_library(passtrace_view passtrace_queries passtrace_blame passtrace_compare
                   passtrace_decisions passtrace_gpu_report)
-target_link_libraries(passtrace_view PRIVATE PkgConfig::HTTPLIB)
+target_link_libraries(passtrace_view PRIVATE ${CMAKE_DL_LIBS})
 target_compile_definitions(passtrace_view INTERFACE PASSTRACE_HAS_VIEWER)
 set_source_files_properties(page.cpp PROPERTIES OBJECT_DEPENDS "${page}"
                             COMPILE_DEFINITIONS PASSTRACE_VIEWER_PAGE="${page}")
 passtrace_link_into_command(passtrace_view)
+
+add_library(passtrace-http MODULE http/http_server.cpp)
+target_link_libraries(passtrace-http PRIVATE passtrace_support PkgConfig::HTTPLIB)
+passtrace_install(passtrace-http)

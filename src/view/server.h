@@ -17,4 +17,9 @@ struct ServerHooks {
 /// request that has this run's token, and loopback as its Host, gets an answer.
 void serve(uint16_t port, const ServerHooks& hooks);
 
+/// Its work, in a library of its own: cpp-httplib brings OpenSSL, which would double the time that
+/// every other command takes to start.
+extern "C" [[gnu::visibility("default")]] void passtraceServe(uint16_t port, std::string_view page,
+                                                              const ServerHooks& hooks);
+
 } // namespace passtrace::view
