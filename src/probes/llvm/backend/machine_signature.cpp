@@ -68,7 +68,7 @@ void addTables(Hasher& hash, const MachineFunction& function) {
   for (const MachineOperand& operand : instruction.operands()) {
     kinds |= uint32_t{1} << operand.getType();
     const uint64_t contents = wordAt(&operand, 2) + std::rotl(wordAt(&operand, 3), 32);
-    hash.add(wordAt(&operand, 0), __builtin_unpredictable(operand.isReg()) ? 0 : contents);
+    hash.add(wordAt(&operand, 0), contents & (uint64_t{operand.isReg()} - 1));
   }
   if ((kinds & (1 << MachineOperand::MO_MachineBasicBlock | 1 << MachineOperand::MO_FrameIndex)) !=
       0)
