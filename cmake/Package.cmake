@@ -29,5 +29,9 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS "${CMAKE_LIBRARY_OUTPUT_DIRECTOR
 # The probes take LLVM's symbols from their host, so no compiler is required.
 if(PASSTRACE_LLVM_NEWEST)
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-${PASSTRACE_LLVM_NEWEST}")
+  # `gpu run` links LLVM. dpkg-shlibdeps finds it through the -dev package's link, and passes it over.
+  if(PASSTRACE_LLVM_${PASSTRACE_LLVM_NEWEST}_LIBDIR STREQUAL "/usr/lib/llvm-${PASSTRACE_LLVM_NEWEST}/lib")
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "libllvm${PASSTRACE_LLVM_NEWEST}")
+  endif()
 endif()
 include(CPack)
