@@ -79,7 +79,6 @@ public:
   /// Events with the same parent keep the order in which they were added.
   EventIndex add(const Event& event);
   Event& event(EventIndex index) { return events_[index]; }
-  EventIndex eventCount() const { return events_.size(); }
   uint32_t addText(std::string_view text);
   void addCaveat(std::string_view name, std::string_view explanation, uint64_t count = 1);
 

@@ -16,7 +16,6 @@ public:
   bool add(std::string_view line);
 
   std::string_view text() const { return text_; }
-  bool isEmpty() const { return text_.empty(); }
   bool isWhole() const { return place_ != Aliases && !isInsideOperation(); }
   bool isInsideOperation() const { return place_ == Operation || place_ == Resources; }
   /// MLIR ends a top-level operation with two blank lines, and a nested one with one.
