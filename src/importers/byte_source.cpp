@@ -1,6 +1,7 @@
 #include "importers/byte_source.h"
 
 #include "support/error.h"
+#include "support/files.h"
 
 #include <zlib.h>
 #include <zstd.h>
@@ -8,6 +9,7 @@
 #include <cerrno>
 #include <cstring>
 #include <fcntl.h>
+#include <fstream>
 #include <unistd.h>
 #include <utility>
 
@@ -36,6 +38,15 @@ public:
 private:
   std::string path_;
   int file_;
+};
+
+class SpilledBytes : public FileBytes {
+public:
+  SpilledBytes(const std::string& path, bool cut) : FileBytes(path), cut_(cut) {}
+  bool wasCut() const override { return cut_; }
+
+private:
+  bool cut_;
 };
 
 /// Lets a decoder look at bytes before it takes them.
@@ -233,6 +244,22 @@ std::unique_ptr<ByteSource> openBytes(const std::string& path) {
   if (in->peek(3).starts_with("\xEF\xBB\xBF"sv))
     in->skip(3);
   return in;
+}
+
+size_t spillToDisk(std::unique_ptr<ByteSource>& bytes, size_t limit) {
+  const TemporaryDirectory folder;
+  const std::string path = folder.path() / "input";
+  std::ofstream file(path, std::ios::binary);
+  std::string block(size_t{256} << 10, '\0');
+  size_t size = 0;
+  for (size_t count = 1; count != 0 && size <= limit; size += count) {
+    count = bytes->read(block.data(), block.size());
+    if (!file.write(block.data(), static_cast<std::streamsize>(count)).flush())
+      fail("cannot keep a large input in {}: {}; set TMPDIR, or import it as a file", path,
+           std::strerror(errno));
+  }
+  bytes = std::make_unique<SpilledBytes>(path, bytes->wasCut());
+  return size;
 }
 
 } // namespace passtrace::importers

@@ -18,4 +18,8 @@ public:
 /// drops a byte order mark.
 std::unique_ptr<ByteSource> openBytes(const std::string& path);
 
+/// Moves what is left of `bytes`, but little more than `limit`, to a temporary file, from which
+/// they are read from then on. Returns how many it moved.
+size_t spillToDisk(std::unique_ptr<ByteSource>& bytes, size_t limit);
+
 } // namespace passtrace::importers

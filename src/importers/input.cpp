@@ -113,8 +113,9 @@ std::string Input::readText() {
 std::string Input::readBytes() {
   std::string all;
   do {
-    append(all, unread());
+    const std::string_view block = unread();
     start_ = end_;
+    append(all, block);
   } while (fill());
   return all;
 }
@@ -122,10 +123,11 @@ std::string Input::readBytes() {
 void Input::append(std::string& whole, std::string_view more) {
   constexpr size_t large = size_t{32} << 20;
   size_t size = whole.size() + more.size();
-  // A large file is measured first, so that refusing it takes no memory.
-  if (std::error_code ignored; whole.size() <= large && size > large && path_ != "-" &&
-                               std::filesystem::is_regular_file(path_, ignored))
-    size = unpackedSize(path_);
+  // A large input is measured first, so that refusing it takes no memory.
+  if (std::error_code ignored; whole.size() <= large && size > large)
+    size = path_ != "-" && std::filesystem::is_regular_file(path_, ignored)
+               ? unpackedSize(path_)
+               : size + unread().size() + spillToDisk(bytes_, maxWholeSize);
   if (size > maxWholeSize)
     fail("{} is larger than the limit of 1 GiB for its format", name_);
   if (size > whole.capacity())
