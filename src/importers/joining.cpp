@@ -54,7 +54,7 @@ void finish(Compile& compile, LlvmUnits& units, const std::optional<TimeTrace>& 
     threads = traceEvents(*trace, compile, units);
     joinTimeTrace(compile, logged, threads[0]);
     // The frontend's steps lie in no module.
-    if (const std::string& file = compile.unit(units.module()).name; !file.empty())
+    if (const std::string_view file = units.moduleName(); !file.empty())
       compile.stream().write(format::PropertyRecord{format::property::file, file});
   } else {
     threads.push_back(std::move(logged));
@@ -71,7 +71,7 @@ template <typename T> std::optional<T> readIf(std::optional<Source> source, T (*
 } // namespace
 
 void finishLlvmCompile(ImportJob& job, Compile& compile, LlvmUnits& units, bool ended, bool last) {
-  const fs::path module = compile.unit(units.module()).name;
+  const fs::path module = units.moduleName();
   const bool alone = job.processCount() == 1 && last;
   finish(compile, units, readIf(claim(job.timeTraces, module, alone), readTimeTrace),
          readIf(claim(job.remarks, module, alone), readRemarks), ended);

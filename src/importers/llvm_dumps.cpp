@@ -68,7 +68,7 @@ LlvmDumps::LlvmDumps(ImportJob& job, std::string_view tool)
 bool LlvmDumps::isForeign(const Banner& banner, const LlvmText& text) {
   if (text.shape() != LlvmText::Module)
     return false;
-  const std::string& name = compile.unit(units.module()).name;
+  const std::string_view name = units.moduleName();
   return banner.kind == Banner::Start || (!name.empty() && name != text.moduleName()) ||
          (inBackEnd_ && !banner.legacy && banner.unit == "[module]");
 }
@@ -136,6 +136,42 @@ EventIndex LlvmDumps::add(const Banner& banner, const LlvmText& text) {
   if (text.shape() != LlvmText::Loop)
     lastLoop_.clear();
   return history.end();
+}
+
+EventIndex LlvmDumps::add(const Banner& banner, const LlvmDiff& diff) {
+  compile.addCaveat(
+      "blocks_only",
+      "-print-changed=diff shows only the blocks of functions, so changes to "
+      "signatures, attributes and globals are missing, as is the IR of module passes");
+  const LlvmText none;
+  const UnitId unit = unitOf(banner, none);
+  const UnitId owner = compile.ownerOf(unit);
+  std::vector<UnitId> functions = compile.unit(owner).members;
+  std::vector<const LlvmDiff::Sides*> blocks;
+  if (!functions.empty()) {
+    std::vector<std::string_view> known(functions.size());
+    std::ranges::transform(functions, known.begin(), [&](UnitId id) { return history.textOf(id); });
+    blocks = diff.findFunctions(known);
+  } else if (owner != units.module() && diff.functions().size() == 1) {
+    functions = {owner};
+    blocks = {&diff.functions().front()};
+  }
+  if (blocks.empty())
+    return addUnseen(banner, none, StepStatus::Ok);
+
+  std::vector<LlvmDiff::Sides> texts(blocks.size());
+  for (size_t i = 0; i < texts.size(); ++i)
+    texts[i] =
+        wholeFunctions(*blocks[i], compile.unit(functions[i]).name, history.textOf(functions[i]));
+  const auto addSide = [&](Side side, std::string LlvmDiff::Sides::* text) {
+    history.begin(side, passOf(banner, none), unit, owner);
+    for (size_t i = 0; i < texts.size(); ++i)
+      seeFunction(functions[i], texts[i].*text, {.assembled = true});
+    return history.end();
+  };
+  lastUnit_ = unit;
+  addSide(Side::Before, &LlvmDiff::Sides::before);
+  return addSide(Side::After, &LlvmDiff::Sides::after);
 }
 
 void LlvmDumps::seeFunction(UnitId unit, std::string_view text, Sight sight) {

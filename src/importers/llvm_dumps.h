@@ -1,6 +1,7 @@
 #pragma once
 
 #include "importers/banner.h"
+#include "importers/llvm_diff.h"
 #include "importers/llvm_text.h"
 
 namespace passtrace::importers {
@@ -11,6 +12,8 @@ public:
   explicit LlvmUnits(Compile& compile) : compile_(compile) {}
 
   UnitId module();
+  /// Empty until it is known. Asking makes no unit.
+  std::string_view moduleName() const { return compile_.unit(module_).name; }
   UnitId function(std::string_view name, Level level = Level::Llvm);
   /// `[module]`, `f`, `(f, g)` or `loop %x in function f`. Older loops name no function, and are
   /// taken to be in the last one that was asked for.
@@ -30,6 +33,8 @@ public:
   /// Whether the dump must be from another run of the compiler.
   bool isForeign(const Banner& banner, const LlvmText& text);
   EventIndex add(const Banner& banner, const LlvmText& text);
+  /// For a diff of IR.
+  EventIndex add(const Banner& banner, const LlvmDiff& diff);
   /// For a dump that is missing or cut short.
   EventIndex addUnseen(const Banner& banner, const LlvmText& text, StepStatus status);
   /// Whether a module at the very end of a file has stopped before its functions.

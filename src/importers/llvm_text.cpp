@@ -7,7 +7,6 @@
 namespace passtrace::importers {
 namespace {
 
-constexpr std::string_view machineStart = "# Machine code for function ";
 constexpr std::string_view machineEnd = "# End machine code for function ";
 
 bool startsWithAny(std::string_view line, std::initializer_list<std::string_view> starts) {
@@ -22,23 +21,11 @@ bool isIndentedCode(std::string_view line) {
          line[first] != '^';
 }
 
-bool belongsInBlocks(std::string_view line) {
-  return line.empty() || isIndentedCode(line) || line[0] == ';' || !labelOf(line).empty();
-}
-
 /// Once there are live intervals, lines start with a slot index or a tab.
 std::string_view withoutSlot(std::string_view line) {
   std::string_view rest = line;
   takeWhile(rest, isDigit);
   return takePrefix(rest, "B\t") || takePrefix(rest, "\t") ? rest : line;
-}
-
-bool belongsInMachineCode(std::string_view line) {
-  line = withoutSlot(line);
-  return line.empty() || isIndentedCode(line) || line[0] == ';' ||
-         startsWithAny(line, {"bb.", "Function Live Ins",
-                              "Frame Objects:", "Constant Pool:", "Jump Tables:", "%jump-table.",
-                              "save/restore points:", "save points", "restore points", machineEnd});
 }
 
 bool belongsInModule(std::string_view line) {
@@ -139,6 +126,18 @@ bool LlvmText::lacksDefinitions() const {
   return shape_ == Module && (lacks('!', "\n!") || lacks('#', "\nattributes #"));
 }
 
+bool belongsInBlocks(std::string_view line) {
+  return line.empty() || isIndentedCode(line) || line[0] == ';' || !labelOf(line).empty();
+}
+
+bool belongsInMachineCode(std::string_view line) {
+  line = withoutSlot(line);
+  return line.empty() || isIndentedCode(line) || line[0] == ';' ||
+         startsWithAny(line, {"bb.", "Function Live Ins",
+                              "Frame Objects:", "Constant Pool:", "Jump Tables:", "%jump-table.",
+                              "save/restore points:", "save points", "restore points", machineEnd});
+}
+
 std::string_view labelOf(std::string_view line) {
   std::string_view rest = line;
   if (takePrefix(rest, "\""))
@@ -172,8 +171,14 @@ LineRole machineRoleOf(std::string_view line) {
              : LineRole::Instruction;
 }
 
+std::string_view withoutNote(std::string_view function) {
+  if (function.starts_with("; Not exact: "))
+    takeUntil(function, '\n');
+  return function;
+}
+
 uint64_t llvmMeaning(std::string_view text) {
-  takePrefix(text, assembledNote);
+  text = withoutNote(text);
   std::string plain(text.size(), '\0');
   char* out = plain.data();
   while (!text.empty()) {

@@ -49,14 +49,19 @@ private:
   std::string moduleName_;
 };
 
+constexpr std::string_view machineStart = "# Machine code for function ";
+
+/// Whether a line can stand inside a function of that kind.
+bool belongsInBlocks(std::string_view line);
+bool belongsInMachineCode(std::string_view line);
+
 /// The label that a line of a function defines, or empty.
 std::string_view labelOf(std::string_view line);
 LineRole llvmRoleOf(std::string_view line);
 LineRole machineRoleOf(std::string_view line);
 
-/// The first line of a function that was put together from several dumps.
-constexpr std::string_view assembledNote =
-    "; Not exact: the log shows only a loop. Other blocks are from the last whole dump.\n";
+/// A function that was put together from several dumps starts with a line "; Not exact: …".
+std::string_view withoutNote(std::string_view function);
 
 /// A hash that leaves out the numbers of metadata and attribute groups, since LLVM numbers them
 /// differently for a function and for its module.

@@ -81,7 +81,10 @@ void LogReader::readLine(std::string_view whole) {
 bool LogReader::addToDump(std::string_view line) {
   if (!banner_ || timing_.isReading())
     return false;
-  return banner_->level == Level::Mlir ? mlirText_.add(line) : llvmText_.add(line);
+  if (banner_->level == Level::Mlir)
+    return mlirText_.add(line);
+  const bool mayBeDiff = llvmText_.shape() == LlvmText::Empty && banner_->kind == Banner::Dump;
+  return (mayBeDiff && llvmDiff_.add(line)) || llvmText_.add(line);
 }
 
 bool LogReader::beginDump(std::string_view line, size_t bannerAt) {
@@ -140,11 +143,15 @@ void LogReader::endDump(bool atEnd, bool cut) {
   }
   banner_.reset();
   llvmText_.clear();
+  llvmDiff_.clear();
   mlirText_.clear();
 }
 
 void LogReader::endLlvmDump(bool atEnd, bool cut) {
   const LlvmText& text = llvmText_;
+  if (text.shape() == LlvmText::Empty && llvmDiff_.isMachine())
+    for (const std::string_view line : splitLines(llvmDiff_.functions().front().after))
+      llvmText_.add(line);
   if (llvm_ && llvm_->isForeign(*banner_, text)) {
     const std::optional<Crash> crash = std::exchange(crash_, std::nullopt);
     finishLlvm(false);
@@ -160,9 +167,13 @@ void LogReader::endLlvmDump(bool atEnd, bool cut) {
                           (last && ((cut && hasNoEnd && !endsWell) || text.lacksDefinitions() ||
                                     llvm_->lacksFunctions(text)));
   const bool hasDump = banner_->kind == Banner::Dump || banner_->kind == Banner::Start;
-  const bool whole = !hasDump || !stopsShort;
+  const bool isDiff = text.shape() == LlvmText::Empty && !llvmDiff_.isMachine() &&
+                      llvmDiff_.hasEdits() && (!last || (llvmDiff_.endsInBlank() && !cut));
+  const bool whole = !hasDump || !stopsShort || isDiff;
   EventIndex step = noEvent;
-  if (whole && banner_->kind != Banner::Unseen)
+  if (isDiff)
+    step = llvm_->add(*banner_, llvmDiff_);
+  else if (whole && banner_->kind != Banner::Unseen)
     step = llvm_->add(*banner_, text);
   else if (banner_->kind != Banner::Start)
     step =
@@ -204,9 +215,9 @@ void LogReader::noteDump(Compile& compile, EventIndex step, bool whole) {
   if (step != noEvent && compile.event(step).status == StepStatus::Unfinished)
     compile.addCaveat("log_cut", "the log ends inside a dump, which was left out");
   else
-    compile.addCaveat("dump_unreadable",
-                      "a banner had no whole IR after it, as with -print-changed=diff, or when "
-                      "compilers write to one log at once");
+    compile.addCaveat(
+        "dump_unreadable",
+        "a banner had no whole IR after it, as when compilers write to one log at once");
 }
 
 void LogReader::attachErrors(Compile& compile, EventIndex step) {

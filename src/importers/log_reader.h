@@ -60,6 +60,7 @@ private:
   const FileFacts* facts_ = nullptr;
   std::optional<Banner> banner_;
   LlvmText llvmText_;
+  LlvmDiff llvmDiff_;
   MlirText mlirText_;
   std::optional<LlvmDumps> llvm_;
   std::optional<MlirDumps> mlir_;

@@ -9,6 +9,9 @@
 namespace passtrace::importers {
 namespace {
 
+constexpr std::string_view loopOnlyNote =
+    "; Not exact: the log shows only a loop. Other blocks are from the last whole dump.\n";
+
 /// How far from where its number belongs a renumbered block is looked for.
 constexpr size_t searchWidth = 12;
 
@@ -144,8 +147,8 @@ private:
 
 SplicedFunction spliceLoop(std::string_view function, std::string_view loop) {
   if (function.empty())
-    return {std::string(assembledNote) += loop, false};
-  takePrefix(function, assembledNote);
+    return {std::string(loopOnlyNote) += loop, false};
+  function = withoutNote(function);
   const size_t bodyStart = function.find("{\n");
   if (bodyStart == notFound || !takeSuffix(function, "}\n"))
     return spliceLoop({}, loop);
@@ -157,7 +160,7 @@ SplicedFunction spliceLoop(std::string_view function, std::string_view loop) {
     return result;
   for (const Block& block : changed)
     result.onlyNumbers &= splicer.place(block);
-  result.text.append(assembledNote).append(function.substr(0, bodyStart + 2));
+  result.text.append(loopOnlyNote).append(function.substr(0, bodyStart + 2));
   splicer.appendTo(result.text);
   result.text += "}\n";
   return result;

@@ -13,7 +13,7 @@ struct SplicedFunction {
 };
 
 /// A loop pass prints only the loop, its preheader and its exits. This puts those blocks in the
-/// place of their earlier selves in the function's last text, under `assembledNote`.
+/// place of their earlier selves in the function's last text, under a note that says so.
 SplicedFunction spliceLoop(std::string_view function, std::string_view loop);
 
 } // namespace passtrace::importers

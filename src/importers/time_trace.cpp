@@ -29,6 +29,8 @@ public:
       event_.name = value;
     else if (depth_ == eventDepth && key_ == "ph")
       event_.phase = value;
+    else if (depth_ == eventDepth && key_ == "tid")
+      event_.thread = format::hashBytes(value);
     else if (depth_ == eventDepth + 1 && (key_ == "detail" || key_ == "name"))
       event_.detail = value;
     return true;
