@@ -71,6 +71,7 @@ def import_seeds():
         cc='clang -O2 -c loops.c'
         $cc -g -mllvm -print-after-all 2>after.log
         $cc -mllvm -print-changed 2>changed.log
+        $cc -mllvm -print-changed=diff 2>diff.log
         $cc -mllvm -print-before=licm,sroa,inline -mllvm -print-after=licm,sroa,inline 2>both.log
         $cc -mllvm -print-after=indvars,loop-reduce -mllvm -print-module-scope 2>scope.log
         $cc -mllvm -print-after=sroa -mllvm -print-before=sroa -mllvm -ir-dump-directory=llvm

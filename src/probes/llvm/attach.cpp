@@ -109,7 +109,11 @@ private:
   }
 
   const PassInfo& passOf(StringRef name, format::Stream& stream) {
-    PassInfo& pass = passes_[name];
+    // Nearly every name is a constant, so its address spares hashing its text.
+    StringMapEntry<PassInfo>*& entry = passesByAddress_[name.data()];
+    if (entry == nullptr || entry->getKey() != name)
+      entry = &*passes_.try_emplace(name).first;
+    PassInfo& pass = entry->getValue();
     if (pass.id == PassId::None)
       pass = definePass(stream, {.name = name,
                                  .pipelineName = pipelineNameOf(name),
@@ -150,6 +154,7 @@ private:
 
   PassInstrumentationCallbacks& callbacks_;
   StringMap<PassInfo> passes_;
+  DenseMap<const char*, StringMapEntry<PassInfo>*> passesByAddress_;
   StepRecorder steps_{hostRunsOnePipeline()};
   /// For each pass that is running, whether it has a step.
   SmallVector<bool, 16> recorded_;

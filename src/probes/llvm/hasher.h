@@ -24,6 +24,9 @@ public:
   /// Multiplying by it spreads a word's bits and loses none.
   static constexpr uint64_t oddFactor = 0x9E3779B97F4A7C15U;
 
+  Hasher() = default;
+  explicit Hasher(uint64_t seed) : state_(seed) {}
+
   template <typename A, typename B = uint64_t> Hasher& add(A first, B second = 0) {
     const __uint128_t product =
         static_cast<__uint128_t>(word(first) ^ state_) * (word(second) ^ 0xE7037ED1A0B428DBU);

@@ -77,7 +77,7 @@ ModuleTracker::ModuleTracker(const Module& module, format::Stream& stream)
   writeTo(stream);
 }
 
-GlobalUnit& ModuleTracker::unitOf(const GlobalValue& global) {
+GlobalUnit& ModuleTracker::lookUp(const GlobalValue& global) {
   GlobalUnit*& slot = units_[&global];
   if (slot != nullptr)
     return *slot;
@@ -227,6 +227,7 @@ void ModuleTracker::checkName(GlobalUnit& unit) {
     return;
   unit.name = std::move(name);
   unit.renamed = true;
+  unit.distrust();
   unit.kept = unit.kept || keepsIrOf(unit.name);
   encoders_.constants.invalidate(global);
 }
@@ -289,6 +290,14 @@ void ModuleTracker::distrustAll() {
   }
 }
 
+void ModuleTracker::enqueueIfChanged(GlobalUnit& unit) {
+  if (!unit.kept || unit.queued)
+    return;
+  checkName(unit);
+  if (unit.renamed || !unit.hasHeader(*unit.global()))
+    enqueue(unit);
+}
+
 void ModuleTracker::captureQueued() {
   std::vector<const GlobalValue*>& named = workspace_.lines.namedGlobals();
   for (size_t next = 0; listInDoubt_ || next < queue_.size() || !named.empty();) {
@@ -300,8 +309,7 @@ void ModuleTracker::captureQueued() {
       named.pop_back();
       // A function pass may not change another function's definition.
       if ((!isa<Function>(global) || global.isDeclaration()) && global.getParent() == &module())
-        if (GlobalUnit& unit = unitOf(global); unit.kept && !unit.queued && !unit.hasHeader(global))
-          enqueue(unit);
+        enqueueIfChanged(unitOf(global));
     } else {
       GlobalUnit& unit = *queue_[next++];
       prefetchAhead(ArrayRef(queue_).drop_front(next));

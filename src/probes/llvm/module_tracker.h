@@ -59,7 +59,12 @@ public:
   const llvm::Module& module() const { return encoders_.module; }
   Encoders& encoders() { return encoders_; }
   UnitId id() const { return id_; }
-  GlobalUnit& unitOf(const llvm::GlobalValue& global);
+  GlobalUnit& unitOf(const llvm::GlobalValue& global) {
+    // Many passes in a row run on one function.
+    if (lastUnit_ == nullptr || lastUnit_->global() != &global)
+      lastUnit_ = &lookUp(global);
+    return *lastUnit_;
+  }
 
   /// Keeps the name of a unit right while its IR is not being captured.
   void followName(GlobalUnit& unit);
@@ -90,7 +95,9 @@ private:
   using Outline =
       std::tuple<size_t, const void*, const void*, const void*, const void*, const void*>;
 
+  GlobalUnit& lookUp(const llvm::GlobalValue& global);
   void enqueue(GlobalUnit& unit);
+  void enqueueIfChanged(GlobalUnit& unit);
   void noteDeleted(GlobalUnit& unit);
   Outline outline() const;
   ModuleText::Member memberFor(GlobalUnit& unit);
@@ -122,6 +129,7 @@ private:
   bool anyDeleted_ = false;
   bool listChanged_ = false;
   bool diedOutsideSteps_ = false;
+  GlobalUnit* lastUnit_ = nullptr;
   const GlobalUnit* fresh_ = nullptr;
   Blame blame_ = Blame::Nobody;
   uint64_t versionCount_ = 0;

@@ -172,8 +172,7 @@ Sighting sightingOf(const GlobalValue& global) {
   hash.add(global.getType(), global.getValueType())
       .add(global.getLinkage() | global.getVisibility() << 8 | global.getDLLStorageClass() << 12 |
                global.getThreadLocalMode() << 16 | static_cast<int>(global.getUnnamedAddr()) << 20,
-           global.isDSOLocal() | global.isMaterializable() << 1)
-      .addText(global.getName());
+           global.isDSOLocal() | global.isMaterializable() << 1);
   if (global.hasPartition())
     hash.addText(global.getPartition());
   for (const Value* operand : global.operand_values())

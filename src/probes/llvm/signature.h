@@ -56,6 +56,7 @@ uint64_t signatureOf(const llvm::BasicBlock& block);
 uint64_t signatureOf(const llvm::Instruction& instruction, const AttachmentTable* table);
 uint64_t signatureOf(const llvm::DbgRecord& record);
 
+/// Without its name, which the module's tracker follows.
 Sighting sightingOf(const llvm::GlobalValue& global);
 Sighting sightingOf(const llvm::Argument& argument);
 inline Sighting sightingOf(const llvm::BasicBlock& block) {

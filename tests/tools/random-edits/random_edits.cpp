@@ -23,10 +23,11 @@ public:
       all.push_back(&instruction);
     Instruction& chosen = *pick(all);
     Instruction& other = *pick(all);
-    switch (random_() % 4) {
+    switch (random_() % 5) {
     case 0: return editFields(chosen, other);
     case 1: return editPlace(chosen, other);
     case 2: return editBlock(*chosen.getParent(), chosen, *other.getParent());
+    case 3: return renameFunction();
     default: return editRecords(chosen, other);
     }
   }
@@ -34,6 +35,11 @@ public:
 private:
   template <typename T> T pick(const std::vector<T>& items) {
     return items[random_() % items.size()];
+  }
+
+  void renameFunction() {
+    if (random_() % 8 == 0)
+      function_.setName("f" + std::to_string(random_() % 100));
   }
 
   /// One of these frees an instruction and makes another, which then has the same address.

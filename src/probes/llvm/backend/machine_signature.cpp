@@ -14,6 +14,15 @@ namespace {
 
 using namespace llvm;
 
+/// The public accessor is a call into LLVM for each edge, so this reaches the private list.
+const std::vector<BranchProbability>& probabilitiesOf(const MachineBasicBlock& block);
+template <std::vector<BranchProbability> MachineBasicBlock::* List> struct ProbabilityAccess {
+  friend const std::vector<BranchProbability>& probabilitiesOf(const MachineBasicBlock& block) {
+    return block.*List;
+  }
+};
+template struct ProbabilityAccess<&MachineBasicBlock::Probs>;
+
 template <typename T> void addBytes(Hasher& hash, const T& object) {
   constexpr size_t words = sizeof(T) / sizeof(uint64_t);
   static_assert(sizeof(T) % sizeof(uint64_t) == 0);
@@ -95,10 +104,11 @@ void addTables(Hasher& hash, const MachineFunction& function) {
       hash.add(predecessor->getNumber());
     break;
   case MachinePart::Successors:
-    for (auto next = block.succ_begin(); next != block.succ_end(); ++next)
-      hash.add((*next)->getNumber(), block.hasSuccessorProbabilities()
-                                         ? block.getSuccProbability(next).getNumerator() + 1
-                                         : 0);
+    for (size_t i = 0; i < block.succ_size(); ++i)
+      hash.add(block.succ_begin()[i]->getNumber(),
+               i < probabilitiesOf(block).size()
+                   ? probabilitiesOf(block)[i].getNumerator() + uint64_t{1}
+                   : 0);
     break;
   case MachinePart::LiveIns:
     if (block.getParent()->getRegInfo().tracksLiveness())
@@ -166,10 +176,9 @@ public:
   Filler(MachineSightings& lists, const MachineFunction& function)
       : lists_(lists), function_(function), signatures_(lists.signatures_.data()),
         places_(lists.places_.data()), room_(lists.places_.size()),
-        fetchUpTo_(lists.size_ > mostInCache ? lists.size_ - ahead : 0) {
-    // A fixed object's number in a memory operand depends on how many there are.
-    start_.add(function.getFrameInfo().getNumFixedObjects());
-  }
+        fetchUpTo_(lists.size_ > mostInCache ? lists.size_ - ahead : 0),
+        // A fixed object's number in a memory operand depends on how many there are.
+        seed_(Hasher().add(function.getFrameInfo().getNumFixedObjects()).value()) {}
 
   size_t size() const { return size_; }
 
@@ -206,7 +215,7 @@ private:
       prefetchBytes(places_[size_ + ahead].object, 128);
       prefetchBytes(places_[size_ + ahead].details, 192);
     }
-    return Hasher(start_).add(part);
+    return Hasher(seed_ + static_cast<uint64_t>(part) * Hasher::oddFactor);
   }
 
   [[gnu::always_inline]] void store(Place place, Hasher hash) {
@@ -227,8 +236,8 @@ private:
   Place* places_;
   size_t room_;
   size_t fetchUpTo_;
+  uint64_t seed_;
   size_t size_ = 0;
-  Hasher start_;
 };
 
 void MachineSightings::take(const MachineFunction& function) {
