@@ -227,7 +227,6 @@ void ModuleTracker::checkName(GlobalUnit& unit) {
     return;
   unit.name = std::move(name);
   unit.renamed = true;
-  unit.distrust();
   unit.kept = unit.kept || keepsIrOf(unit.name);
   encoders_.constants.invalidate(global);
 }
