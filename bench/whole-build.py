@@ -19,7 +19,7 @@ from turns import print_table, take_turns
 PASSTRACE = str(Path(__file__).resolve().parent.parent / "build" / "bin" / "passtrace")
 GOOGLETEST = Path("/usr/src/googletest")
 BUILD = (
-    f"cmake -S {GOOGLETEST} -B tree -G Ninja -DCMAKE_CXX_FLAGS=-O2"
+    f"cmake -S {GOOGLETEST} -B tree -G Ninja -DCMAKE_CXX_FLAGS='{{flags}}'"
     " -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22"
     f" -DCMAKE_CXX_COMPILER_LAUNCHER= && ninja -C tree -j {len(os.sched_getaffinity(0))}"
 )
@@ -52,9 +52,11 @@ def measure_build(folder: Path, rounds: int) -> None:
         "record --ir none": [PASSTRACE, "record", "--ir", "none", "--"],
         "record": [PASSTRACE, "record", "--"],
     }
-    builds = {name: [*wrapper, "sh", "-c", BUILD] for name, wrapper in wrappers.items()}
-    runs = [take_turns(builds, folder) for _ in range(rounds)]
-    print_table("googletest", {name: [run[name] for run in runs] for name in builds})
+    for flags in ("-O2", "-O2 -g"):
+        build = ["sh", "-c", BUILD.format(flags=flags)]
+        builds = {name: [*wrapper, *build] for name, wrapper in wrappers.items()}
+        runs = [take_turns(builds, folder) for _ in range(rounds)]
+        print_table(f"googletest {flags}", {name: [run[name] for run in runs] for name in builds})
 
 
 def multiply(recording: Path, copy: Path, count: int) -> None:
