@@ -33,8 +33,8 @@ constexpr size_t maxLaneSize = size_t{4} << 30;
 constexpr uint32_t maxStepDepth = 10'000;
 
 /// Records are kept apart by what reads them, so that a ranking never decompresses IR.
-enum class Lane : uint8_t { Events, Ir, Decisions, Gpu };
-constexpr size_t laneCount = 4;
+enum class Lane : uint8_t { Events, Ir, Decisions, Gpu, Lineage };
+constexpr size_t laneCount = 5;
 
 template <typename T> std::string_view bytesOf(const T& header) {
   return {reinterpret_cast<const char*>(&header), sizeof(header)};

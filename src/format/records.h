@@ -17,7 +17,7 @@ enum class PassId : uint32_t { None };
 enum class UnitId : uint32_t { None };
 enum class FragmentId : uint32_t { None };
 
-enum class Level : uint8_t { Other, Frontend, Llvm, Mir, Mlir, Halide, Gpu, Hlo };
+enum class Level : uint8_t { Other, Frontend, Llvm, Mir, Mlir, Halide, Gpu, Hlo, Asm };
 enum class StepStatus : uint8_t { Ok, Failed, Unfinished };
 
 /// `Seen` is the first sight of a unit, or a change that no recorded step can be blamed for.
@@ -184,9 +184,11 @@ struct StepEndRecord {
   bool hasMemory = false;
   /// Leaves out nested steps, except in the peak.
   MemoryUse memory;
+  /// Time that the thread spent off the CPU during this step, outside its nested steps.
+  uint64_t waitedNs = 0;
   auto fields() {
     return std::tie(depth, status, overheadNs, hasMemory, memory.allocations, memory.bytes,
-                    memory.growth, memory.peak);
+                    memory.growth, memory.peak, waitedNs);
   }
 };
 

@@ -8,7 +8,8 @@ Stream::Stream(ProcessWriter& file)
     : file_(file), id_(file.newStream()), lanes_{{{file, id_, Lane::Events},
                                                   {file, id_, Lane::Ir},
                                                   {file, id_, Lane::Decisions},
-                                                  {file, id_, Lane::Gpu}}} {}
+                                                  {file, id_, Lane::Gpu},
+                                                  {file, id_, Lane::Lineage}}} {}
 
 PassId Stream::definePass(PassRecord pass) {
   pass.id = file_.newPassId();

@@ -26,7 +26,8 @@ public:
     if constexpr (requires(Observer& observer) { observer.see(record); })
       if (Observer* observer = file_.options().observer) [[unlikely]]
         observer->see(record);
-    const bool fits = lanes_[static_cast<size_t>(lane)].write(lane == Lane::Ir ? 0 : time_, record);
+    constexpr bool isTimed = lane != Lane::Ir && lane != Lane::Lineage;
+    const bool fits = lanes_[static_cast<size_t>(lane)].write(isTimed ? time_ : 0, record);
     if (!fits)
       noteOversizedRecord();
     if constexpr (requires { record.idDelta; })

@@ -13,6 +13,7 @@ std::string_view nameOf(Level level) {
   case Level::Halide: return "halide";
   case Level::Gpu: return "gpu";
   case Level::Hlo: return "hlo";
+  case Level::Asm: return "asm";
   default: return "other";
   }
 }

@@ -58,6 +58,8 @@ struct Step {
   uint64_t end = 0;
   /// Without nested steps and the recorder's own time.
   uint64_t self = 0;
+  /// Time off the CPU, without nested steps.
+  uint64_t waited = 0;
   /// Without nested steps, except in the peak.
   MemoryUse memory;
   Moment before{};

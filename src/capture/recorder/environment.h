@@ -9,6 +9,8 @@ constexpr const char* directory = "PASSTRACE_DIR";
 constexpr const char* ir = "PASSTRACE_IR";
 /// "1" to record decisions.
 constexpr const char* decisions = "PASSTRACE_DECISIONS";
+/// "1" to follow each instruction through the code generator.
+constexpr const char* lineage = "PASSTRACE_LINEAGE";
 constexpr const char* filterPass = "PASSTRACE_FILTER_PASS";
 constexpr const char* filterUnit = "PASSTRACE_FILTER_UNIT";
 /// These two apply to MLIR and to the C API. The second is "1" to take effect.

@@ -135,6 +135,7 @@ const Settings& settings() {
     const OwnAllocations own;
     auto* read = new Settings{.keepIr = variable(environment::ir) != "none",
                               .decisions = variable(environment::decisions) == "1",
+                              .lineage = variable(environment::lineage) == "1",
                               .passes = NameFilter(variable(environment::filterPass)),
                               .units = NameFilter(variable(environment::filterUnit)),
                               .text = std::string(variable(environment::filterText)),

@@ -13,6 +13,8 @@ struct Settings {
   std::string directory;
   bool keepIr = true;
   bool decisions = false;
+  /// Follow each instruction through the code generator, which takes too long to leave on.
+  bool lineage = false;
   /// These limit which IR is kept. Every step is still timed.
   NameFilter passes;
   NameFilter units;

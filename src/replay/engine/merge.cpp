@@ -1,6 +1,6 @@
-// The IR lane is the replay's, byte for byte. As that names units, the replay's units keep their
-// ids too, and the original's events are rewritten to use them. Each change goes in just before the
-// beginning or end of the step that followed it in the replay.
+// The IR and lineage lanes are the replay's, byte for byte. As they name units, the replay's units
+// keep their ids too, and the original's events are rewritten to use them. Each change goes in just
+// before the beginning or end of the step that followed it in the replay.
 
 #include "replay/engine/merge.h"
 
@@ -101,7 +101,8 @@ public:
     FileHeader header{.startUnixNs = original_.file.startUnixNs()};
     header.checksum = checksumOf(header);
     bytes_ = bytesOf(header);
-    copyChunks(replay_.file, Lane::Ir);
+    for (const Lane lane : {Lane::Ir, Lane::Lineage})
+      copyChunks(replay_.file, lane);
     for (const Lane lane : {Lane::Decisions, Lane::Gpu})
       copyChunks(original_.file, lane);
     mapSteps();
