@@ -230,6 +230,7 @@ private:
       step->after = process_.lastMoment();
       step->status = end.status;
       step->self = end.overheadNs;
+      step->waited = end.waitedNs;
       step->hasMemory = end.hasMemory;
       step->memory = end.memory;
       finishedSteps_ += end.status != StepStatus::Unfinished ? 1 : 0;

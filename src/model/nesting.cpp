@@ -17,12 +17,17 @@ void deriveFromNesting(std::vector<Step>& steps) {
     if (to > from) {
       parent.self += to - from;
       coveredUntil[step.parent] = to;
+      // A parent that waits for its children on other threads must not lose that time twice.
+      if (step.thread != parent.thread)
+        parent.waited -= std::min(parent.waited, to - from);
     }
   }
   for (size_t i = steps.size(); i-- > 0;) {
     Step& step = steps[i];
     const uint64_t duration = step.end - step.start;
-    step.self = duration - std::min(duration, step.self);
+    const uint64_t own = duration - std::min(duration, step.self);
+    step.waited = std::min(step.waited, own);
+    step.self = own - step.waited;
     if (step.parent != noStep && (step.changedItself || step.changedInside))
       steps[step.parent].changedInside = true;
   }

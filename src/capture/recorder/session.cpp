@@ -9,6 +9,7 @@
 #include "capture/recorder/thread.h"
 #include "format/decision_records.h"
 #include "format/run_file.h"
+#include "format/waits.h"
 #include "support/files.h"
 #include "support/system.h"
 
@@ -201,6 +202,7 @@ void describeProcess(format::Stream& stream) {
   stream.write(format::ProcessRecord{program_invocation_short_name, pid, std::move(command),
                                      std::filesystem::current_path(ignored).native(), hostName(),
                                      userId(), processStartTicks(pid).value_or(0)});
+  stream.write(format::PropertyRecord{format::property::waits, "1"});
   if (!settings().keepIr)
     stream.write(format::PropertyRecord{format::property::ir, "none"});
   if (settings().decisions)

@@ -4,9 +4,11 @@
 #include "capture/recorder/failures.h"
 #include "capture/recorder/forks.h"
 #include "capture/recorder/tails.h"
+#include "format/waits.h"
 
 #include <algorithm>
 #include <array>
+#include <ctime>
 #include <pthread.h>
 #include <unistd.h>
 #include <utility>
@@ -15,6 +17,16 @@ namespace passtrace::recorder {
 namespace {
 
 [[gnu::tls_model("initial-exec")]] thread_local Thread* thisThread;
+
+/// Reading a thread's CPU clock is a system call of about 1 us, and the scheduler seldom takes the
+/// CPU away for less than this. So the clock is read only after intervals that are longer.
+constexpr uint64_t shortestWaitNs = 200'000;
+
+int64_t threadCpuNs() {
+  timespec used{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  return used.tv_sec * int64_t{1'000'000'000} + used.tv_nsec;
+}
 
 /// Where an open step keeps what it has used, or null.
 format::TailStatus::OpenStep* statusOfStep(size_t depth) {
@@ -54,7 +66,6 @@ Thread* startThread() {
   }();
   auto* thread = new Thread(*file);
   pthread_setspecific(exitKey, thread);
-  thread->stream().setTime(sinceProcessStart());
   if (thread->stream().id() == 1)
     describeProcess(thread->stream());
   std::array<char, 16> name{};
@@ -85,6 +96,30 @@ void noteCrash() {
   status->flags &= ~format::LastSeenRecord::CrashedInRecorder;
   status->flags |= inRecorder ? format::LastSeenRecord::CrashedInRecorder : 0;
   status->crashedNs = sinceProcessStart();
+}
+
+Thread::Thread(format::ProcessWriter& file) : stream_(file) {
+  stream_.setTime(sinceProcessStart());
+  cpuLagNs_ = static_cast<int64_t>(stream_.time()) - threadCpuNs();
+  // The main thread's first phase begins with the process.
+  if (gettid() == getpid())
+    waitedNs_ = std::max<int64_t>(cpuLagNs_, 0);
+}
+
+inline uint64_t Thread::advanceClock() {
+  const uint64_t before = stream_.time();
+  stream_.setTime(sinceProcessStart());
+  const uint64_t interval = stream_.time() - before;
+  return interval < shortestWaitNs ? interval : interval - measureWait(interval);
+}
+
+[[gnu::noinline]] uint64_t Thread::measureWait(uint64_t intervalNs) {
+  const int64_t lag = static_cast<int64_t>(stream_.time()) - threadCpuNs();
+  const uint64_t waited = std::clamp<int64_t>(lag - std::exchange(cpuLagNs_, lag), 0, intervalNs);
+  waitedNs_ += waited;
+  if (!steps_.empty())
+    steps_.back().waitedNs += waited;
+  return waited;
 }
 
 void Thread::publishMemory() {
@@ -127,6 +162,8 @@ void Thread::finish() {
     hook.endPhase(phases_.back().name);
   stream_.write(format::CounterRecord{format::counter::recorderTime, UnitId::None,
                                       static_cast<int64_t>(std::exchange(overheadNs_, 0))});
+  stream_.write(format::CounterRecord{format::counter::waited, UnitId::None,
+                                      static_cast<int64_t>(std::exchange(waitedNs_, 0))});
 }
 
 Thread::HeapMark Thread::markHeap() {
@@ -148,7 +185,7 @@ MemoryUse Thread::heapUseSince(const HeapMark& mark) const {
 Hook::Hook(Thread& thread) : thread_(thread) {
   if (thread_.hooks_++ != 0)
     return;
-  thread_.stream_.setTime(sinceProcessStart());
+  thread_.advanceClock();
   if (format::TailStatus* status = tailStatus)
     status->recorderSinceNs = thread_.stream_.time();
 }
@@ -162,15 +199,14 @@ Hook::~Hook() {
 }
 
 void Hook::restamp() const {
-  const uint64_t before = thread_.stream_.time();
-  thread_.stream_.setTime(sinceProcessStart());
-  const uint64_t spent = thread_.stream_.time() - before;
+  const uint64_t spent = thread_.advanceClock();
   thread_.overheadNs_ += spent;
   if (thread_.steps_.empty())
     return;
-  const uint64_t ofStep = thread_.steps_.back().overheadNs += spent;
+  Thread::OpenStep& step = thread_.steps_.back();
+  step.overheadNs += spent;
   if (auto* status = statusOfStep(thread_.steps_.size() - 1))
-    status->overheadNs = ofStep;
+    status->overheadNs = step.overheadNs + step.waitedNs;
 }
 
 format::StepRef Hook::beginStep(const format::StepBeginRecord& step) const {
@@ -190,7 +226,8 @@ void Hook::endStep(StepStatus status) const {
     return;
   const Thread::OpenStep step = steps.back();
   steps.pop_back();
-  format::StepEndRecord end{.status = status, .overheadNs = step.overheadNs};
+  format::StepEndRecord end{
+      .status = status, .overheadNs = step.overheadNs, .waitedNs = step.waitedNs};
   if (heapObstacle() == nullptr) {
     const MemoryUse all = thread_.heapUseSince(step.heap);
     end.hasMemory = true;
@@ -219,7 +256,8 @@ void Hook::beginPhase(std::string_view name, uint32_t flags) const {
   const bool sinceStart = (flags & SinceProcessStart) != 0;
   const bool openEnded = (flags & OpenEnded) != 0;
   const Thread::HeapMark heap = sinceStart ? Thread::HeapMark{} : thread_.markHeap();
-  thread_.phases_.push_back({std::string(name), heap, openEnded});
+  thread_.phases_.push_back(
+      {std::string(name), heap, openEnded, sinceStart ? 0 : thread_.waitedNs_});
   stream().write(format::PhaseBeginRecord{name, sinceStart ? stream().time() : 0, openEnded});
 }
 
@@ -234,8 +272,14 @@ void Hook::endPhase(std::string_view name) const {
     end.memory = thread_.heapUseSince(open->heap);
   }
   stream().write(end);
-  if (open != phases.rend())
-    phases.erase(std::next(open).base());
+  if (open == phases.rend())
+    return;
+  const uint64_t waited = thread_.waitedNs_ - std::min(thread_.waitedNs_, open->waitedBeforeNs);
+  // A phase that re-enters itself is counted by the outer one.
+  if (waited != 0 && std::ranges::count(phases, name, &Thread::OpenPhase::name) == 1)
+    stream().write(format::CounterRecord{std::string(format::counter::waitedInPhase).append(name),
+                                         UnitId::None, static_cast<int64_t>(waited)});
+  phases.erase(std::next(open).base());
 }
 
 std::string_view Hook::openPhase() const {

@@ -12,7 +12,7 @@ namespace passtrace::recorder {
 /// The recording of one of the compiler's threads. Probes use it through a Hook.
 class PASSTRACE_EXPORT Thread {
 public:
-  explicit Thread(format::ProcessWriter& file) : stream_(file) {}
+  explicit Thread(format::ProcessWriter& file);
 
   format::Stream& stream() { return stream_; }
 
@@ -36,23 +36,32 @@ private:
     HeapMark heap;
     MemoryUse nested;
     uint64_t overheadNs = 0;
+    uint64_t waitedNs = 0;
     const void* stackAddress = nullptr;
   };
   struct OpenPhase {
     std::string name;
     HeapMark heap;
     bool openEnded = false;
+    uint64_t waitedBeforeNs = 0;
   };
 
   HeapMark markHeap();
   MemoryUse heapUseSince(const HeapMark& mark) const;
   void publishInnermostStep();
+  /// Moves the stamp to now, and returns for how much of the time since the thread has run.
+  uint64_t advanceClock();
+  /// Charges the innermost step with the part of that interval that was spent off the CPU.
+  uint64_t measureWait(uint64_t intervalNs);
 
   format::Stream stream_;
   std::vector<OpenStep> steps_;
   std::vector<OpenPhase> phases_;
   uint64_t overheadNs_ = 0;
   uint32_t hooks_ = 0;
+  uint64_t waitedNs_ = 0;
+  /// How far the wall clock was ahead of the thread's CPU clock when that was last read.
+  int64_t cpuLagNs_ = 0;
 };
 
 /// This thread's recording, started at first use. Null if nothing is being recorded.

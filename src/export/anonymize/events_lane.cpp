@@ -2,6 +2,7 @@
 #include "export/anonymize/lanes.h"
 #include "format/replay_records.h"
 #include "format/tail_status.h"
+#include "format/waits.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -24,7 +25,7 @@ std::string scrubProperty(std::string_view key, std::string_view value, Context 
     return scrubTarget(value, context);
   if (key == property::compiler && isCompilerVersion(value))
     return std::string(value);
-  const bool isSetting = isListed(" ir clock decisions filter-top-level ", key);
+  const bool isSetting = isListed(" ir clock decisions waits filter-top-level ", key);
   return isSetting ? keepIfOwn(value, context) : context.rename(value);
 }
 
@@ -78,7 +79,13 @@ private:
     lane_.set(pass.pipelineText, scrubPipelineText(pass.pipelineText, context_));
   }
 
-  void scrub(CounterRecord& counter) { keepOwn(counter.name); }
+  void scrub(CounterRecord& record) {
+    if (!record.name.starts_with(counter::waitedInPhase))
+      return keepOwn(record.name);
+    const std::string_view phase = record.name.substr(counter::waitedInPhase.size());
+    lane_.set(record.name, std::string(counter::waitedInPhase) + keepIfOwn(phase, context_));
+  }
+
   void scrub(PhaseBeginRecord& phase) { keepOwn(phase.name); }
   void scrub(PhaseEndRecord& phase) { keepOwn(phase.name); }
 
