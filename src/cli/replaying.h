@@ -13,6 +13,9 @@ struct IrNeed {
   std::optional<std::string> unit;
   /// A part of the file's name.
   std::optional<std::string> file;
+  /// With the links through the code generator, for which even a compile that has its IR is
+  /// replayed. One that cannot be is left as it is, and a note says why.
+  bool lineage = false;
 };
 
 class Replaying {
