@@ -1,14 +1,18 @@
 #include "cli/output.h"
 
 #include "support/error.h"
+#include "support/markdown.h"
 #include "support/subprocess.h"
+#include "support/text.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <unistd.h>
+#include <utility>
 
 namespace passtrace::cli {
 namespace {
@@ -23,6 +27,62 @@ bool onTerminal() {
   return terminal;
 }
 
+void write(std::string_view text) {
+  if (!text.empty())
+    std::fwrite(text.data(), 1, text.size(), pager ? pager->input() : stdout);
+}
+
+/// Lines in a row are a paragraph, and indented ones a list.
+class MarkdownWriter {
+public:
+  void addText(std::string_view text) {
+    for (const char letter : text)
+      if (letter == '\n')
+        addLine(std::exchange(line_, {}));
+      else
+        line_ += letter;
+  }
+
+  void addBlock(std::string_view block) {
+    begin(Block::Other);
+    write(trim(block));
+    write("\n");
+  }
+
+private:
+  enum class Block : uint8_t { None, Paragraph, List, Other };
+
+  void addLine(std::string_view line) {
+    if (trim(line).empty()) {
+      last_ = last_ == Block::None ? last_ : Block::Other;
+      return;
+    }
+    const bool isItem = line.starts_with(' ');
+    begin(isItem ? Block::List : Block::Paragraph);
+    // Two spaces at the end keep the line break.
+    write(isItem ? "- " + markdownText(line) + "\n" : markdownText(line) + "  \n");
+  }
+
+  void begin(Block block) {
+    if (last_ != Block::None && (last_ != block || block == Block::Other))
+      write("\n");
+    last_ = block;
+  }
+
+  std::string line_;
+  Block last_ = Block::None;
+};
+
+std::optional<MarkdownWriter> markdown;
+
+/// Who reads a pull request does not see standard error.
+void quoteInMarkdown(std::string_view kind, std::string_view text) {
+  std::string line(text);
+  std::ranges::replace(line, '\n', ' ');
+  if (markdown)
+    markdown->addBlock(fmt::format("> **{}:** {}", kind, markdownText(line)));
+}
+
 void printToStandardError(std::string_view kind, std::string_view text) {
   std::fflush(stdout);
   const std::string line = fmt::format("passtrace: {}{}\n", kind, text);
@@ -33,7 +93,7 @@ void printToStandardError(std::string_view kind, std::string_view text) {
 
 bool isColoured() {
   static const bool coloured = onTerminal() && std::getenv("NO_COLOR") == nullptr;
-  return coloured;
+  return coloured && !markdown;
 }
 
 std::string paint(Colour colour, std::string_view text) {
@@ -54,9 +114,20 @@ void startPager() {
                   "elif command -v less >/dev/null; then less; else cat; fi"}});
 }
 
+void startMarkdown() {
+  markdown.emplace();
+}
+
+bool isMarkdown() {
+  return markdown.has_value();
+}
+
+void printMarkdownBlock(std::string_view block) {
+  markdown->addBlock(block);
+}
+
 void print(std::string_view text) {
-  if (!text.empty())
-    std::fwrite(text.data(), 1, text.size(), pager ? pager->input() : stdout);
+  markdown ? markdown->addText(text) : write(text);
 }
 
 void printLine(std::string_view text) {
@@ -64,15 +135,24 @@ void printLine(std::string_view text) {
   print("\n");
 }
 
+void printHeading(std::string_view text) {
+  if (markdown)
+    markdown->addBlock("#### " + markdownText(text));
+  else
+    printLine(paint(Colour::Bold, printable(text)));
+}
+
 void printNote(std::string_view text) {
   printToStandardError("", text);
 }
 
 void printWarning(std::string_view text) {
+  quoteInMarkdown("Warning", text);
   printToStandardError("warning: ", text);
 }
 
 void printError(std::string_view text) {
+  quoteInMarkdown("Error", text);
   pager.reset();
   printToStandardError("error: ", text);
 }

@@ -17,8 +17,16 @@ std::string paint(Colour colour, std::string_view text);
 /// On a terminal, sends what is printed from now on through $PAGER or less.
 void startPager();
 
+/// From now on, lines, headings, tables, diffs, warnings and errors come out as Markdown. All text
+/// is escaped, so a command prints as it would for a terminal.
+void startMarkdown();
+bool isMarkdown();
+/// A table or code block that is Markdown already.
+void printMarkdownBlock(std::string_view block);
+
 void print(std::string_view text);
 void printLine(std::string_view text = {});
+void printHeading(std::string_view text);
 
 /// One row of JSON Lines.
 template <typename Row> void printJsonRow(const Row& row) {

@@ -2,6 +2,7 @@
 
 #include "cli/output.h"
 #include "cli/table.h"
+#include "support/markdown.h"
 #include "support/text.h"
 
 #include <fmt/core.h>
@@ -30,7 +31,10 @@ std::string diffText(const UnitDiff& diff, size_t context) {
 }
 
 void printDiff(const UnitDiff& diff, size_t context) {
-  print(diffText(diff, context));
+  if (isMarkdown())
+    printMarkdownBlock(codeBlock("diff", diffText(diff, context)));
+  else
+    print(diffText(diff, context));
 }
 
 std::string clockOf(const Process& process) {

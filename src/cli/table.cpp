@@ -1,6 +1,7 @@
 #include "cli/table.h"
 
 #include "cli/output.h"
+#include "support/markdown.h"
 #include "support/terminal.h"
 #include "support/text.h"
 
@@ -9,6 +10,31 @@
 #include <algorithm>
 
 namespace passtrace::cli {
+namespace {
+
+std::string markdownRow(std::span<const std::string> cells) {
+  std::string line = "|";
+  for (const std::string& cell : cells) {
+    line += ' ';
+    for (const char letter : cell == "-" ? cell : markdownText(cell))
+      (line += letter == '|' ? "\\" : "") += letter;
+    line += " |";
+  }
+  return line + '\n';
+}
+
+std::string markdownTable(std::span<const Table::Column> columns,
+                          std::span<const std::vector<std::string>> rows) {
+  std::string text = markdownRow(rows[0]) + "|";
+  for (const Table::Column& column : columns)
+    text += column.align == Table::Right ? " --: |" : " --- |";
+  text += '\n';
+  for (const auto& row : rows.subspan(1))
+    text += markdownRow(row);
+  return text;
+}
+
+} // namespace
 
 Table::Table(std::vector<Column> columns) : columns_(std::move(columns)), rows_(1) {
   for (const Column& column : columns_)
@@ -24,6 +50,8 @@ void Table::addRow(std::vector<std::string> cells) {
 }
 
 void Table::print() const {
+  if (isMarkdown())
+    return printMarkdownBlock(markdownTable(columns_, rows_));
   std::vector<size_t> widths(columns_.size());
   for (const auto& row : rows_)
     for (size_t i = 0; i < row.size(); ++i)

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "cli/output.h"
+#include "cli/output_format.h"
 #include "cli/printers.h"
 #include "cli/replaying.h"
 #include "replay/check/debug_info.h"
@@ -36,10 +36,11 @@ public:
     options.flag("--debug-info", debugInfo_,
                  "List the source locations and variables that passes dropped");
     replaying_.declare(options);
-    options.json(json_);
+    format_.declare(options);
   }
 
   int run() override {
+    format_.start();
     if (!validIr_ && !debugInfo_)
       validIr_ = debugInfo_ = true;
     const Recording recording = debugInfo_ ? replaying_.open(path_, {}) : Recording(path_);
@@ -59,7 +60,7 @@ public:
       fail("nothing was checked{}", validity_.unchecked + losses_.unchecked == 0
                                         ? ": the recording has no passes of LLVM or MLIR"
                                         : "");
-    if (!json_)
+    if (!format_.isJson())
       printSummary();
     return validity_.findings + losses_.findings != 0 ? CheckFailed : Done;
   }
@@ -79,7 +80,7 @@ private:
     tally.findings += findings.size();
     std::string lastHeading;
     for (const Finding& finding : findings)
-      json_ ? printJsonRow(finding) : printFinding(finding, lastHeading);
+      format_.isJson() ? printJsonRow(finding) : printFinding(finding, lastHeading);
   }
 
   std::vector<Finding> checkValidity(const Recording& recording, const Process& process) {
@@ -154,7 +155,7 @@ private:
   std::string path_;
   bool validIr_ = false;
   bool debugInfo_ = false;
-  bool json_ = false;
+  OutputFormat format_;
   Replaying replaying_;
 
   Tally validity_;

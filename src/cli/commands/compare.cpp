@@ -1,6 +1,6 @@
 #include "analysis/compare/compare.h"
 #include "cli/command.h"
-#include "cli/output.h"
+#include "cli/output_format.h"
 #include "cli/printers.h"
 #include "cli/replaying.h"
 #include "cli/table.h"
@@ -63,15 +63,16 @@ public:
                      fmt::format("Fail if the total '{}' grows by more", metrics[i].title));
     options.option("-n,--limit", &rows_, "ROWS", "Rows in each table, or 0 for all (default: 10)");
     options.option("--diffs", &diffs_, "N", "Diffs to show (default: 3, or all with --json)");
-    options.json(json_);
+    format_.declare(options);
     replaying_.declare(options);
   }
 
   int run() override {
+    format_.start();
     rows_ = rows_ == 0 ? SIZE_MAX : rows_;
-    const Comparison comparison =
-        compareRecordings(open(pathA_), open(pathB_),
-                          {!costsOnly_, NameFilter(units_), diffs_.value_or(json_ ? SIZE_MAX : 3)});
+    const Comparison comparison = compareRecordings(
+        open(pathA_), open(pathB_),
+        {!costsOnly_, NameFilter(units_), diffs_.value_or(format_.isJson() ? SIZE_MAX : 3)});
     if (!NameFilter(units_).selectsAll() && !costsOnly_ &&
         comparison.unitsCompared + comparison.unitsNotCompared == 0)
       fail("no unit with IR matches '{}'; `passtrace top --by unit` lists them", printable(units_));
@@ -92,7 +93,7 @@ public:
           "definitions of them; LLVM prints those with -print-module-scope",
           plural(comparison.unitsWithoutDefinitions, "unit")));
     startPager();
-    if (json_) {
+    if (format_.isJson()) {
       std::ranges::for_each(comparison.divergences, printJsonRow<Divergence>);
       std::ranges::for_each(comparison.costs, printJsonRow<CostChange>);
     } else {
@@ -212,7 +213,7 @@ private:
   std::array<std::optional<double>, 3> limits_;
   uint64_t rows_ = 10;
   std::optional<uint64_t> diffs_;
-  bool json_ = false;
+  OutputFormat format_;
   Replaying replaying_;
 };
 

@@ -1,6 +1,7 @@
 #include "replay/repro/issue_text.h"
 
 #include "support/files.h"
+#include "support/markdown.h"
 #include "support/subprocess.h"
 #include "support/text.h"
 
@@ -12,24 +13,6 @@ namespace {
 /// A longer text is for an attachment.
 constexpr size_t maxLinesInIssue = 150;
 constexpr size_t maxBytesInIssue = 16'000;
-
-/// More backticks than `text` has in a row, so that nothing in it is taken for Markdown.
-std::string fenceFor(std::string_view text, size_t least) {
-  std::string fence(least, '`');
-  while (contains(text, fence))
-    fence += '`';
-  return fence;
-}
-
-std::string codeSpan(std::string_view text) {
-  return fmt::format("{0}{1}{2}{1}{0}", fenceFor(text, 1), contains(text, "`") ? " " : "",
-                     printable(text));
-}
-
-std::string codeBlock(std::string_view language, std::string_view text) {
-  return fmt::format("\n{0}{1}\n{2}{3}{0}\n", fenceFor(text, 3), language, validUtf8(text),
-                     text.ends_with('\n') ? "" : "\n");
-}
 
 std::string diffBlock(std::span<const UnitDiff> diffs, Secrets secrets) {
   std::string text;
