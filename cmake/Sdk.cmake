@@ -39,7 +39,8 @@ install(DIRECTORY src/capture/recorder DESTINATION share/passtrace/src/capture
 install(DIRECTORY src/capture/sdk DESTINATION share/passtrace/src/capture)
 install(DIRECTORY src/capture/probes/llvm src/capture/probes/mlir
         DESTINATION share/passtrace/src/capture/probes PATTERN CMakeLists.txt EXCLUDE)
-install(FILES src/capture/probes/ir_limits.h DESTINATION share/passtrace/src/capture/probes)
+install(FILES src/capture/probes/ir_limits.h src/capture/probes/emitted_object.h
+              src/capture/probes/emitted_object.cpp DESTINATION share/passtrace/src/capture/probes)
 
 if(NOT PROJECT_IS_TOP_LEVEL)
   set(passtrace_include_dir "${PROJECT_SOURCE_DIR}/include")

@@ -33,19 +33,44 @@ void showProgress(uint64_t reached, uint64_t steps) {
 }
 
 /// In a process of its own, as each replay passes signals on to its compiler.
-void startFillingIn(const Recording& recording, const Process& process) {
+void startFillingIn(const Recording& recording, const Process& process, bool lineage) {
   const pid_t child = fork();
   if (child < 0)
     fail("cannot start a replay: {}", std::strerror(errno));
   if (child > 0)
     return;
   try {
-    fillInIr(recording, process);
+    fillInIr(recording, process, {.lineage = lineage});
     _exit(0);
   } catch (const std::exception& problem) {
     printWarning(problem.what());
     _exit(1);
   }
+}
+
+/// Returns how many were refused.
+size_t replayAll(const Recording& recording, std::span<const size_t> processes, bool lineage) {
+  size_t running = 0;
+  size_t refused = 0;
+  const auto waitUntil = [&](size_t left) {
+    for (int status = 0; running > left && wait(&status) > 0; --running)
+      refused += status != 0 ? 1 : 0;
+  };
+  for (size_t number = 0; const size_t index : processes) {
+    waitUntil(std::max(std::thread::hardware_concurrency(), 1U) - 1);
+    const Process process = recording.load(index);
+    announce(process, ++number, processes.size());
+    startFillingIn(recording, process, lineage);
+    ++running;
+  }
+  waitUntil(0);
+  return refused;
+}
+
+void noteNoLineage(const Error& problem) {
+  printNote(fmt::format("{}. Some links are therefore missing; `record --lineage` records them "
+                        "at once",
+                        problem.what()));
 }
 
 } // namespace
@@ -57,9 +82,17 @@ std::vector<size_t> awaitingReplay(const Recording& recording, const IrNeed& nee
   std::vector<size_t> awaiting;
   std::vector<size_t> withUnit;
   for (size_t index = 0; index < recording.processCount(); ++index) {
-    if (only.value_or(index) != index || recording.file(index).has(format::Lane::Ir))
+    const bool hasIr = recording.file(index).has(format::Lane::Ir);
+    if (only.value_or(index) != index || (hasIr && !need.lineage))
       continue;
     const Process process = recording.load(index);
+    if (hasIr) {
+      if (!hasLineage(process) && (only || isNeeded(process, need))) {
+        awaiting.push_back(index);
+        withUnit.push_back(index);
+      }
+      continue;
+    }
     if (!awaitsReplay(process) || !(only || isNeeded(process, {.file = need.file})))
       continue;
     awaiting.push_back(index);
@@ -97,40 +130,51 @@ AskToRun Replaying::asker() const {
 }
 
 size_t Replaying::fillIn(const Recording& recording, std::span<const size_t> processes) const {
-  size_t running = 0;
-  size_t refused = 0;
-  const auto waitUntil = [&](size_t left) {
-    for (int status = 0; running > left && wait(&status) > 0; --running)
-      refused += status != 0 ? 1 : 0;
-  };
   for (const size_t index : processes)
     requireConsent(recording, recording.load(index), asker());
-  for (size_t number = 0; const size_t index : processes) {
-    waitUntil(std::max(std::thread::hardware_concurrency(), 1U) - 1);
-    const Process process = recording.load(index);
-    announce(process, ++number, processes.size());
-    startFillingIn(recording, process);
-    ++running;
+  return replayAll(recording, processes, /*lineage=*/false);
+}
+
+bool Replaying::mayReplayForLineage(const Recording& recording, const Process& process) const {
+  try {
+    const Replayer obstacles(recording, process);
+    requireConsent(recording, process, asker());
+    return true;
+  } catch (const Error& problem) {
+    noteNoLineage(problem);
+    return false;
   }
-  waitUntil(0);
-  return refused;
 }
 
 Recording Replaying::open(const std::string& path, const IrNeed& need) const {
   Recording recording(path);
-  const std::vector<size_t> processes = awaitingReplay(recording, need);
+  const auto hasIr = [&](size_t index) { return recording.file(index).has(format::Lane::Ir); };
+  std::vector<size_t> processes = awaitingReplay(recording, need);
+  std::erase_if(processes, [&](size_t index) {
+    if (hasIr(index))
+      return !mayReplayForLineage(recording, recording.load(index));
+    requireConsent(recording, recording.load(index), asker());
+    return false;
+  });
   if (processes.empty())
     return recording;
   if (processes.size() > 1) {
-    fillIn(recording, processes);
-  } else {
-    const Process process = recording.load(processes[0]);
-    requireConsent(recording, process, asker());
-    announce(process, 1, 1);
-    fillInIr(recording, process, isatty(STDERR_FILENO) != 0 ? showProgress : nullptr);
-    if (isatty(STDERR_FILENO) != 0)
-      std::fputs("    \r", stderr);
+    replayAll(recording, processes, need.lineage);
+    return Recording(path);
   }
+  const Process process = recording.load(processes[0]);
+  const bool showsProgress = isatty(STDERR_FILENO) != 0;
+  announce(process, 1, 1);
+  try {
+    fillInIr(recording, process,
+             {.lineage = need.lineage, .progress = showsProgress ? showProgress : nullptr});
+  } catch (const Error& problem) {
+    if (!hasIr(processes[0]))
+      throw;
+    noteNoLineage(problem);
+  }
+  if (showsProgress)
+    std::fputs("    \r", stderr);
   return Recording(path);
 }
 

@@ -34,6 +34,8 @@ public:
   size_t fillIn(const Recording& recording, std::span<const size_t> processes) const;
 
 private:
+  bool mayReplayForLineage(const Recording& recording, const Process& process) const;
+
   bool agreed_ = false;
 };
 

@@ -6,6 +6,11 @@
 
 namespace passtrace::format {
 
+namespace property {
+/// "1" where the links that take too long to leave on were recorded.
+constexpr std::string_view lineage = "lineage";
+} // namespace property
+
 namespace counter {
 /// Of a function: its instructions without padding, and those that store to or load from a spill
 /// slot.

@@ -32,6 +32,12 @@ bool isClangType(std::string_view name) {
   return name.starts_with("struct.") || name.starts_with("class.") || name.starts_with("union.");
 }
 
+uint64_t hexAt(std::string_view text) {
+  uint64_t value = 0;
+  std::from_chars(text.data(), text.data() + text.size(), value, 16);
+  return value;
+}
+
 class Normalizer {
 public:
   Normalizer(Level level, Equality equality, Definitions& definitions, Audience audience)
@@ -42,6 +48,9 @@ public:
 
   void addCode(std::string_view text) {
     out_.reserve(text.size());
+    if (level_ == Level::Asm)
+      for (const std::string_view line : splitLines(text))
+        offsets_.push_back(hexAt(trim(line)));
     while (!text.empty()) {
       const std::string_view line = text.substr(0, text.find('\n'));
       text.remove_prefix(std::min(line.size() + 1, text.size()));
@@ -118,6 +127,10 @@ private:
     case TokenKind::Block:
     case TokenKind::MachineObject: return addBlockOrObject(token, lexer);
     case TokenKind::IrReference: return addName(token.text);
+    case TokenKind::SlotIndex:
+      if (isForHash_ && level_ == Level::Asm)
+        return;
+      break;
     case TokenKind::Distinct:
       out_ += "distinct[";
       addNumber(distinct_.add(format::hashBytes(token.text)));
@@ -169,6 +182,8 @@ private:
 
   void addBlockOrObject(const Token& token, Lexer& lexer) {
     std::string_view name = token.text;
+    if (level_ == Level::Asm && isForHash_)
+      return addNumber(lineAtTarget(name));
     if (level_ == Level::Mir && ignoresNames_) {
       name.remove_suffix(irNameSuffix(token).size());
       if (name.starts_with("bb."))
@@ -178,6 +193,12 @@ private:
       addName(name);
     else
       out_ += name;
+  }
+
+  /// Assembly has no labels, so the target `<+0x30>` goes by the number of its line.
+  uint32_t lineAtTarget(std::string_view target) const {
+    const uint64_t offset = offsets_.front() + hexAt(target.substr(target.find('x') + 1));
+    return std::ranges::lower_bound(offsets_, offset) - offsets_.begin();
   }
 
   /// A block that came from one with no name says so first in its brackets.
@@ -302,6 +323,8 @@ private:
   size_t aliasDepth_ = 0;
   size_t aliasBudget_ = aliasBytesAtFirst;
 
+  /// Of each line of assembly.
+  std::vector<uint64_t> offsets_;
   KeyNumbers names_;
   KeyNumbers maybeTypes_;
   KeyNumbers distinct_;

@@ -13,6 +13,7 @@ Token lexMir(std::string_view text, size_t start);
 Token lexMlir(std::string_view text, size_t start);
 Token lexHalide(std::string_view text, size_t start);
 Token lexHlo(std::string_view text, size_t start);
+Token lexAsm(std::string_view text, size_t start);
 
 /// The same as `lexLlvm`, but for labels.
 Token lexLlvmOperand(std::string_view text, size_t start);

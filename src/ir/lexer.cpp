@@ -117,6 +117,7 @@ Token Lexer::peek() const {
   case Level::Mlir: return lexMlir(text_, next_);
   case Level::Halide: return lexHalide(text_, next_);
   case Level::Hlo: return lexHlo(text_, next_);
+  case Level::Asm: return lexAsm(text_, next_);
   default: return lexLlvm(text_, next_);
   }
 }
@@ -127,7 +128,7 @@ std::string_view Lexer::skipPlain() {
     return {};
   if (level_ == Level::Mlir)
     next_ = endOfPlainMlir(text_, start);
-  else if (level_ == Level::Halide || level_ == Level::Hlo)
+  else if (level_ == Level::Halide || level_ == Level::Hlo || level_ == Level::Asm)
     next_ = endOfPlainTokens(*this); // Their names have no sigil.
   else if (text_[start] == ' ' || !(startsLine(text_, start) || text_[start - 1] == '\t'))
     next_ = findMark<false>(text_, start); // Otherwise a label or a slot index may start here.

@@ -61,6 +61,11 @@ std::string_view withoutSlotIndex(std::string_view line) {
   return lexer.next().kind == TokenKind::SlotIndex ? lexer.rest() : line;
 }
 
+std::string_view withoutOffset(std::string_view line) {
+  Lexer lexer(line, Level::Asm);
+  return !lexer.atEnd() && lexer.next().kind == TokenKind::SlotIndex ? lexer.rest() : line;
+}
+
 std::string_view labelOf(std::string_view line, Level level) {
   if (level == Level::Mir)
     line = withoutSlotIndex(line);
@@ -93,6 +98,8 @@ std::string_view opcodeOf(std::string_view line, Level level) {
       "afn"sv,      "frame-setup"sv, "frame-destroy"sv, "reassoc"sv, "nofpexcept"sv, "samesign"sv};
   if (level == Level::Mir)
     line = withoutSlotIndex(line);
+  if (level == Level::Asm)
+    line = withoutOffset(line);
   line = afterResults(line.substr(blanks.skip(line, 0)));
   if (level == Level::Hlo)
     line = afterHloShape(line);

@@ -8,6 +8,8 @@ namespace passtrace::ir {
 
 /// Once there are live intervals, each line of MIR starts with a slot index or a tab.
 std::string_view withoutSlotIndex(std::string_view line);
+/// The same for the offset of a line of assembly.
+std::string_view withoutOffset(std::string_view line);
 
 /// The block that the line starts, as it is printed: `entry`, `bb.3.for.body`, `^bb1`. Or empty.
 std::string_view labelOf(std::string_view line, Level level);

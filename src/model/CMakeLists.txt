@@ -1,2 +1,2 @@
-passtrace_library(passtrace_model passtrace_ir)
+passtrace_library(passtrace_model passtrace_ir passtrace_command_support)
 passtrace_link_into_command(passtrace_model)

@@ -14,7 +14,7 @@ using namespace format;
 /// A chunk that is larger than this holds one large record.
 constexpr size_t usualChunkSize = size_t{1} << 20;
 
-struct Outcome {
+struct Reading {
   bool damaged = false;
   std::string malformed;
 };
@@ -52,22 +52,22 @@ void copyFields(std::string_view bytes, IrChunks::Chunk& chunk) {
   chunk.fields.resize(size);
 }
 
-Outcome digest(const LaneReader& lane, const ProcessFile::Entry& entry, IrChunks::Chunk& chunk) {
+Reading digest(const LaneReader& lane, const ProcessFile::Entry& entry, IrChunks::Chunk& chunk) {
   chunk.stream = entry.header.stream;
   thread_local std::string buffer;
   const bool isLarge = entry.header.rawSize > usualChunkSize;
   if (isLarge && lane.isIntact(entry))
     chunk.fields.resize(entry.header.rawSize + sizeof(ByteBlock));
   const std::optional<std::string_view> bytes = lane.read(entry, isLarge ? chunk.fields : buffer);
-  Outcome outcome{.damaged = !bytes};
+  Reading reading{.damaged = !bytes};
   try {
     listRecords(bytes.value_or(""), chunk.records);
   } catch (const Malformed& problem) {
-    outcome.malformed = problem.what();
+    reading.malformed = problem.what();
   }
   if (bytes && !isLarge)
     copyFields(*bytes, chunk);
-  return outcome;
+  return reading;
 }
 
 } // namespace
@@ -77,17 +77,17 @@ IrChunks::IrChunks(const ProcessFile& file, const std::atomic<size_t>& versions)
   const std::span<const ProcessFile::Entry> entries = lane_.chunks();
   // One thread writes all that a version needs before it. Several may use each other's fragments.
   const bool mayStop = !entries.empty() && entries[0].header.stream == entries.back().header.stream;
-  std::vector<std::optional<Outcome>> outcomes(chunks_.size());
+  std::vector<std::optional<Reading>> readings(chunks_.size());
   std::mutex lock;
   size_t leadingChunks = 0;
   std::atomic<size_t> leadingVersions = 0;
   parallelFor(chunks_.size(), [&](size_t i) {
     if (mayStop && leadingVersions >= versions)
       return;
-    Outcome outcome = digest(lane_, entries[i], chunks_[i]);
+    Reading reading = digest(lane_, entries[i], chunks_[i]);
     const std::scoped_lock guard(lock);
-    outcomes[i] = std::move(outcome);
-    for (; leadingChunks < outcomes.size() && outcomes[leadingChunks]; ++leadingChunks)
+    readings[i] = std::move(reading);
+    for (; leadingChunks < readings.size() && readings[leadingChunks]; ++leadingChunks)
       leadingVersions += std::ranges::count(chunks_[leadingChunks].records,
                                             VersionRecord::Kind::tag, &Record::tag);
   });
@@ -97,14 +97,14 @@ IrChunks::IrChunks(const ProcessFile& file, const std::atomic<size_t>& versions)
   std::optional<uint32_t> brokenStream;
   for (size_t i = 0; i < chunks_.size(); ++i) {
     Chunk& chunk = chunks_[i];
-    if (outcomes[i]->damaged)
+    if (readings[i]->damaged)
       losses.noteDamaged();
     else if (losses.followsGap(entries[i].header))
       brokenStream = chunk.stream;
     if (brokenStream == chunk.stream) {
       chunk = {chunk.stream};
-    } else if (!outcomes[i]->malformed.empty()) {
-      addCaveat(caveats_, {"malformed_records", outcomes[i]->malformed});
+    } else if (!readings[i]->malformed.empty()) {
+      addCaveat(caveats_, {"malformed_records", readings[i]->malformed});
       brokenStream = chunk.stream;
     }
   }

@@ -2,6 +2,7 @@
 
 #include "format/lane_reader.h"
 #include "format/records.h"
+#include "model/assembly_store.h"
 
 #include <atomic>
 #include <mutex>
@@ -43,6 +44,8 @@ public:
   /// The bytes that the offsets of a chunk's versions count from. Threads may call it at once.
   std::string_view editsIn(size_t chunk);
 
+  AssemblyStore& assembly() { return assembly_; }
+
 private:
   struct Edits {
     std::mutex lock;
@@ -53,6 +56,7 @@ private:
   std::vector<Chunk> chunks_;
   std::vector<Edits> edits_;
   std::vector<Caveat> caveats_;
+  AssemblyStore assembly_{lane_};
 };
 
 } // namespace passtrace

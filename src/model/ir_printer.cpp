@@ -1,5 +1,6 @@
 #include "model/ir_printer.h"
 
+#include "model/assembly_store.h"
 #include "model/line_buffer.h"
 #include "model/local_names.h"
 #include "model/sections.h"
@@ -119,7 +120,9 @@ private:
     line_.index = index;
     lineIsTaken_ = false;
     Filling filling{lines.arguments(index), &locals, head.id};
-    if (head.pattern != FragmentId::None)
+    if (store_.process().unit(unit).level == Level::Asm)
+      write(AssemblyStore::of(store_).textOf(unit, index));
+    else if (head.pattern != FragmentId::None)
       expand(head.pattern, filling);
     if (!lineIsTaken_ || !splitLines_)
       endLine();

@@ -103,7 +103,12 @@ const UnitLines& IrStore::linesAt(UnitId unit, Moment moment) {
   if (replay.version > wanted)
     forget(unit);
   std::vector<std::string_view> versions;
+  std::string assembly;
   for (uint32_t version = replay.version; version < wanted; ++version) {
+    if (version == 0 && process_.unit(unit).level == Level::Asm) {
+      versions.push_back(assembly = chunks_->assembly().editsOf(unit));
+      continue;
+    }
     if (version >= replay.edits.size() || replay.edits[version].chunk == Place::lost)
       fail("the IR of {} at this step was lost with a cut or damaged part of the recording",
            printable(process_.labelAt(unit, moment)));

@@ -25,7 +25,9 @@ ProcessWithIr::ProcessWithIr(const format::ProcessFile& file,
     }
     process_ = load();
     if (process_.isReadInPart)
-      versions = std::ranges::count_if(process_.changes, &Change::version);
+      versions = std::ranges::count_if(process_.changes, [&](const Change& change) {
+        return change.version != 0 && process_.unit(change.unit).level != Level::Asm;
+      });
   });
   store_.emplace(std::move(ir), process_);
 }

@@ -23,6 +23,8 @@ std::vector<Lineage> allLineages(const Process& process) {
     listed[static_cast<size_t>(owner)] = true;
     lineages.push_back({owner});
   }
+  std::erase_if(lineages,
+                [&](const Lineage& units) { return process.unit(units[0]).level == Level::Asm; });
   std::ranges::stable_partition(
       lineages, [&](const Lineage& units) { return process.unit(units[0]).level != Level::Mir; });
   return lineages;

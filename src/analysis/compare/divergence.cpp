@@ -3,6 +3,7 @@
 #include "analysis/compare/edit_hash.h"
 #include "format/checksum.h"
 #include "ir/align.h"
+#include "model/assembly_store.h"
 #include "model/comparable_ir.h"
 #include "support/error.h"
 #include "support/parallel.h"
@@ -94,7 +95,7 @@ size_t countEqualEdits(Walk& a, const Walk& b) {
 
 /// Leaves each walk at its first state that the other lacks. Returns false if there is none.
 bool walkToDivergence(Walk& a, Walk& b) {
-  a.place = b.place = countEqualEdits(a, b);
+  a.place = b.place = a.level == Level::Asm ? 0 : countEqualEdits(a, b);
   if (a.place == a.states.size() && b.place == b.states.size())
     return false;
   std::optional<ir::Fingerprint> lastA;
@@ -204,13 +205,26 @@ bool isOnlyDeclared(const Process& process, const Lineage& lineage) {
                              [&](uint32_t i) { return process.changes[i].size == 0; });
 }
 
+/// Equal objects need no disassembler. Nothing if they differ, and one's assembly is not to be had.
+std::optional<bool> isSameObject(Compile& a, UnitId unitA, Compile& b, UnitId unitB) {
+  AssemblyStore& storeA = AssemblyStore::of(a.store);
+  AssemblyStore& storeB = AssemblyStore::of(b.store);
+  const std::optional<FunctionCode> codeA = storeA.codeOf(unitA);
+  const std::optional<FunctionCode> codeB = storeB.codeOf(unitB);
+  if (codeA && codeB && codeA->objectHash == codeB->objectHash)
+    return true;
+  if (storeA.assemblyOf(unitA).problem.empty() && storeB.assemblyOf(unitB).problem.empty())
+    return false;
+  return std::nullopt;
+}
+
 /// The first divergence of a symbol, at the first level at which there is one.
 std::optional<Finding> compareSymbol(Compile& a, const Compile::Levels& levelsA, Compile& b,
                                      const Compile::Levels& levelsB, bool& lacksDefinitions) {
   std::optional<Finding> finding;
   bool sameAtEnd = false;
-  for (const Level level :
-       {Level::Other, Level::Halide, Level::Hlo, Level::Mlir, Level::Llvm, Level::Mir}) {
+  for (const Level level : {Level::Other, Level::Halide, Level::Hlo, Level::Mlir, Level::Llvm,
+                            Level::Mir, Level::Asm}) {
     const bool inA = levelsA.contains(level);
     const bool inB = levelsB.contains(level);
     if (!a.hasIrAt(level) || !b.hasIrAt(level) || (!inA && !inB))
@@ -220,6 +234,13 @@ std::optional<Finding> compareSymbol(Compile& a, const Compile::Levels& levelsA,
       if (!finding && !isOnlyDeclared((inA ? a : b).process, lineage))
         finding = explainMissing(inA ? a : b, lineage, inA);
       return finding;
+    }
+    if (level == Level::Asm) {
+      const std::optional<bool> isSame =
+          isSameObject(a, levelsA.at(level)->front(), b, levelsB.at(level)->front());
+      sameAtEnd = sameAtEnd || isSame == true;
+      if (isSame != false)
+        continue;
     }
     Walk walkA(a, *levelsA.at(level));
     Walk walkB(b, *levelsB.at(level));

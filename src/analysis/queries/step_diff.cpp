@@ -78,6 +78,10 @@ std::vector<std::pair<UnitAt, UnitAt>> sidesOfStep(const IrStore& store, StepInd
   if (unit) {
     pairs.emplace_back(findUnitAt(process, index, Side::Before, *unit),
                        findUnitAt(process, index, Side::After, *unit));
+    // The printer makes assembly, and leaves the machine function as it is.
+    if (const UnitId emitted = findUnitAt(process, index, Side::After, *unit, nameOf(Level::Asm));
+        emitted != pairs[0].second && !store.keptAt(emitted, step.before))
+      pairs.emplace_back(UnitId::None, emitted);
   } else {
     // A pass that replaces a function by another of the same name has, to a reader, changed it.
     std::map<std::string, size_t> halves;

@@ -4,11 +4,11 @@
 #include "format/lost_ir.h"
 #include "format/replay_records.h"
 #include "ir/elision.h"
+#include "model/assembly_store.h"
 #include "support/error.h"
 #include "support/text.h"
 
 #include <algorithm>
-#include <functional>
 #include <set>
 
 namespace passtrace {
@@ -82,7 +82,8 @@ std::vector<UnitId> unitsToShow(const Process& process, StepIndex step, Side sid
   return units;
 }
 
-UnitId findUnitAt(const Process& process, StepIndex step, Side side, std::string_view name) {
+UnitId findUnitAt(const Process& process, StepIndex step, Side side, std::string_view name,
+                  std::string_view level) {
   const Step& at = process.steps[step];
   const Moment moment = momentOf(at, side);
   std::vector<UnitId> units = findUnits(process, name);
@@ -94,7 +95,9 @@ UnitId findUnitAt(const Process& process, StepIndex step, Side side, std::string
   if (std::ranges::all_of(units, neverKept) ||
       (std::ranges::any_of(units, withheld) && std::ranges::none_of(units, kept)))
     fail("the IR of '{}' was not kept: {}", printable(name), whyNoIr(process));
-  std::erase_if(units, std::not_fn(kept));
+  std::erase_if(units, [&](UnitId unit) {
+    return !kept(unit) || (!level.empty() && nameOf(process.unit(unit).level) != level);
+  });
   if (units.empty())
     return UnitId::None;
 
@@ -150,16 +153,26 @@ IrText showStep(IrStore& store, StepIndex step, const ShowRequest& request) {
   const Moment moment = momentOf(process.steps[step], request.side);
   std::vector<UnitId> units;
   if (request.unit)
-    units = {findUnitAt(process, step, request.side, *request.unit)};
+    units = {findUnitAt(process, step, request.side, *request.unit, request.level)};
+  else if (!request.level.empty())
+    units = {findUnitAt(process, step, request.side, process.symbolOf(process.steps[step]),
+                        request.level)};
   else if (request.wholeModule)
     units = {outermostWithIr(process, process.steps[step].unit, moment)};
   else
     units = unitsToShow(process, step, request.side);
   std::erase(units, UnitId::None);
+  return showUnits(store, units, moment, request);
+}
 
+IrText showUnits(IrStore& store, std::span<const UnitId> units, Moment moment,
+                 const ShowRequest& request) {
+  const Process& process = store.process();
   IrPrinter printer(store);
   IrText text;
   for (const UnitId unit : units) {
+    if (process.unit(unit).level == Level::Asm)
+      AssemblyStore::of(store).requireLines(unit);
     const auto definitions =
         request.definitions ? IrPrinter::Definitions::Always : IrPrinter::Definitions::WhereMarked;
     IrText part = request.joined ? printer.printJoined(unit, moment, definitions)
@@ -183,6 +196,7 @@ std::string_view extensionFor(Level level) {
   case Level::Mlir: return ".mlir";
   case Level::Halide: return ".stmt";
   case Level::Hlo: return ".hlo";
+  case Level::Asm: return ".s";
   default: return ".txt";
   }
 }

@@ -19,8 +19,9 @@ inline Moment momentOf(const Step& step, Side side) {
 std::vector<UnitId> unitsToShow(const Process& process, StepIndex step, Side side);
 
 /// The unit that a user means by `name` at one side of a step, or none if it has no IR there.
-/// Throws an Error if the name is unknown, or fits several functions.
-UnitId findUnitAt(const Process& process, StepIndex step, Side side, std::string_view name);
+/// Throws an Error if the name is unknown, or fits several functions. `level` may name one.
+UnitId findUnitAt(const Process& process, StepIndex step, Side side, std::string_view name,
+                  std::string_view level = {});
 
 /// The outermost unit around this one that has IR: its module.
 UnitId outermostWithIr(const Process& process, UnitId unit, Moment moment);
@@ -39,10 +40,15 @@ struct ShowRequest {
   bool joined = false;
   /// Constants with more elements lose their data.
   std::optional<uint64_t> elementLimit;
+  /// The unit's IR at the level of this name, in place of the step's.
+  std::string level;
 };
 
 /// Empty if the unit does not exist at that side of the step.
 IrText showStep(IrStore& store, StepIndex step, const ShowRequest& request);
+/// It heeds only how the request wants them printed.
+IrText showUnits(IrStore& store, std::span<const UnitId> units, Moment moment,
+                 const ShowRequest& request);
 
 /// ".ll", ".mir", ".mlir".
 std::string_view extensionFor(Level level);

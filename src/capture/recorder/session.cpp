@@ -7,6 +7,7 @@
 #include "capture/recorder/replay_watch.h"
 #include "capture/recorder/tails.h"
 #include "capture/recorder/thread.h"
+#include "format/code_records.h"
 #include "format/decision_records.h"
 #include "format/run_file.h"
 #include "format/waits.h"
@@ -205,6 +206,8 @@ void describeProcess(format::Stream& stream) {
   stream.write(format::PropertyRecord{format::property::waits, "1"});
   if (!settings().keepIr)
     stream.write(format::PropertyRecord{format::property::ir, "none"});
+  if (settings().lineage && settings().keepIr)
+    stream.write(format::PropertyRecord{format::property::lineage, "1"});
   if (settings().decisions)
     stream.write(format::PropertyRecord{format::property::decisions, "1"});
   if (!settings().passes.selectsAll())

@@ -90,7 +90,7 @@ public:
     options.option("--grep", &grep_, "TEXT", "Follow the instructions that ever held this text");
     options.option("--line", &line_, "FILE:LINE", "Follow the instructions from this source line");
     options.option("--level", &level_, "LEVEL", "Only this kind of IR")
-        .oneOf({"llvm", "mir", "mlir", "hlo", "halide"});
+        .oneOf({"llvm", "mir", "asm", "mlir", "hlo", "halide"});
     options.option("--file", &file_, "TEXT", "Only compiles of files with this in their name");
     options.option("--step", &step_, "N", "Blame the unit as this step left it, not as it ended");
     options.json(json_);
@@ -175,7 +175,9 @@ private:
   /// Of a symbol's units, the last at its highest level.
   static UnitId preferred(const Process& process, std::span<const UnitId> units) {
     return *std::ranges::max_element(units, {}, [&](UnitId unit) {
-      return std::pair(process.unit(unit).level != Level::Mir, process.unit(unit).changes.back());
+      const Level level = process.unit(unit).level;
+      return std::tuple(level != Level::Asm, level != Level::Mir,
+                        process.unit(unit).changes.back());
     });
   }
 

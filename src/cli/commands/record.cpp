@@ -71,6 +71,8 @@ public:
                 "Which IR to keep (default: changed); replay makes it when a query asks")
         .oneOf({"changed", "replay", "none"});
     options.flag("--decisions", decisions_, "Record remarks and rewrite patterns too");
+    options.flag("--lineage", lineage_,
+                 "Record all that `why` and `spills` need, which otherwise takes a replay");
     options.option("--filter-pass", &passes_, "LIST", "Keep IR only around these passes");
     options.option("--filter-unit", &units_, "LIST", "Keep IR only for these units");
     options.option("--filter-text", &text_, "TEXT", "Keep only MLIR that contains this text");
@@ -86,6 +88,7 @@ public:
     auto& variables = request.invocation.environment;
     variables[environment::ir] = ir_;
     variables[environment::decisions] = decisions_ ? std::optional("1") : std::nullopt;
+    variables[environment::lineage] = lineage_ ? std::optional("1") : std::nullopt;
     variables[environment::filterPass] = passes_;
     variables[environment::filterUnit] = units_;
     variables[environment::filterText] = text_;
@@ -112,6 +115,7 @@ private:
   std::string output_;
   std::string ir_ = "changed";
   bool decisions_ = false;
+  bool lineage_ = false;
   std::optional<std::string> passes_;
   std::optional<std::string> units_;
   std::optional<std::string> text_;

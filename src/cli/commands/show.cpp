@@ -1,8 +1,10 @@
+#include "analysis/assembly/last_state.h"
 #include "analysis/queries/step_ir.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/replaying.h"
 #include "model/process_with_ir.h"
+#include "support/error.h"
 #include "support/large_heap.h"
 
 #include <fmt/core.h>
@@ -14,8 +16,12 @@ class Show : public Command {
 public:
   void declare(Options& options) override {
     options.recording(path_);
-    options.option("--step", &step_, "N", "The step").required();
+    options.option("--step", &step_, "N",
+                   "The step; without it, the last state of --unit at --level");
     options.option("--unit", &request_.unit, "U", "This unit, in place of the step's own");
+    options.option("--level", &request_.level, "LEVEL", "The unit's IR of this kind")
+        .oneOf({"llvm", "mir", "asm", "mlir", "hlo", "halide"});
+    options.option("--file", &file_, "TEXT", "Only compiles of files with this in their name");
     options.flag("--before", before_, "The step's input, in place of its result");
     options.flag("--module", request_.wholeModule, "The whole module");
     options.flag("--definitions", request_.definitions,
@@ -26,16 +32,9 @@ public:
   }
 
   int run() override {
-    const Recording recording = replaying_.open(path_, {.step = step_});
-    const StepLocation location = recording.locate(static_cast<StepId>(step_));
-    // A unit may be asked for by a name that it gets only later.
-    const ReadUntil until = request_.unit ? ReadUntil::ProcessEnds : ReadUntil::StepEnds;
-    IrStore& store = keepUntilExit<ProcessWithIr>(recording, location, until).store();
-    request_.side = before_ ? Side::Before : Side::After;
-    const IrText& text = keepUntilExit<IrText>(showStep(store, 0, request_));
-    if (text.empty())
-      printNote(
-          fmt::format("the unit does not exist {} step {}", before_ ? "before" : "after", step_));
+    if (!step_ && (!request_.unit || request_.level.empty() || before_ || request_.wholeModule))
+      fail("give either --step N, or --unit U --level LEVEL");
+    const IrText& text = keepUntilExit<IrText>(step_ ? atStep() : atEnd());
     startPager();
     for (const IrLine& lines : text)
       printLine(lines.text);
@@ -43,8 +42,30 @@ public:
   }
 
 private:
+  IrText atStep() {
+    const Recording recording = replaying_.open(path_, {.step = step_});
+    const StepLocation location = recording.locate(static_cast<StepId>(*step_));
+    // A unit may be asked for by a name that it gets only later.
+    const ReadUntil until = request_.unit ? ReadUntil::ProcessEnds : ReadUntil::StepEnds;
+    IrStore& store = keepUntilExit<ProcessWithIr>(recording, location, until).store();
+    request_.side = before_ ? Side::Before : Side::After;
+    IrText text = showStep(store, 0, request_);
+    if (text.empty())
+      printNote(
+          fmt::format("the unit does not exist {} step {}", before_ ? "before" : "after", *step_));
+    return text;
+  }
+
+  IrText atEnd() {
+    const Recording recording = replaying_.open(path_, {.unit = request_.unit, .file = file_});
+    const LastState last = findLastState(recording, *request_.unit, request_.level, file_);
+    IrStore& store = keepUntilExit<ProcessWithIr>(recording, last.process).store();
+    return showUnits(store, {&last.unit, 1}, last.moment, request_);
+  }
+
   std::string path_;
-  uint64_t step_ = 0;
+  std::optional<uint64_t> step_;
+  std::string file_;
   bool before_ = false;
   ShowRequest request_{.joined = true};
   Replaying replaying_;

@@ -25,7 +25,7 @@ std::string scrubProperty(std::string_view key, std::string_view value, Context 
     return scrubTarget(value, context);
   if (key == property::compiler && isCompilerVersion(value))
     return std::string(value);
-  const bool isSetting = isListed(" ir clock decisions waits filter-top-level ", key);
+  const bool isSetting = isListed(" ir clock decisions lineage waits filter-top-level ", key);
   return isSetting ? keepIfOwn(value, context) : context.rename(value);
 }
 

@@ -2,6 +2,7 @@
 // are. A fragment does not say what language it is in: that comes from the units that reach it.
 
 #include "export/anonymize/lanes.h"
+#include "format/code_records.h"
 #include "format/ir_text.h"
 #include "ir/characters.h"
 #include "support/text.h"
@@ -173,6 +174,10 @@ private:
   }
 
   bool copy(const RawRecord& raw) {
+    if (raw.is<ObjectRecord>()) {
+      lane_.noteLeftOut("the machine code of an object, and so its assembly");
+      return true;
+    }
     const auto ignore = [](uint32_t /*id*/) {};
     return lane_.copy<FragmentRecord>(raw, [&](FragmentRecord& fragment) {
       id_ += fragment.idDelta;

@@ -103,7 +103,7 @@ private:
   void searchElf(std::string_view bytes, unsigned depth) {
     uint64_t searched = 0;
     const ElfFile elf(bytes);
-    for (const auto& [name, content] : elf.sections()) {
+    for (const auto& [name, content, address, isCode] : elf.sections()) {
       if (name != tableSection && name != ".hip_fatbin" && name != ".llvm.offloading" &&
           !name.starts_with("__CLANG_OFFLOAD_BUNDLE__"))
         continue;

@@ -1,6 +1,7 @@
 #include "replay/engine/fill.h"
 
 #include "capture/recorder/environment.h"
+#include "format/code_records.h"
 #include "format/process_writer.h"
 #include "format/replay_records.h"
 #include "replay/engine/merge.h"
@@ -14,8 +15,8 @@ namespace {
 namespace fs = std::filesystem;
 
 [[noreturn]] void refuse(const Process& process, const std::string& cause) {
-  fail("the replay of {} was refused: {}; record again with --ir changed", describeCompile(process),
-       cause);
+  fail("the replay of {} was refused: {}{}", describeCompile(process), cause,
+       awaitsReplay(process) ? "; record again with --ir changed" : "");
 }
 
 std::string whatItSaid(const ReplayRun& run) {
@@ -64,8 +65,11 @@ bool awaitsReplay(const Process& process) {
   return process.property(format::property::ir) == format::irAwaitsReplay;
 }
 
-void fillInIr(const Recording& recording, const Process& process, ReplayProgress progress) {
-  ReplayChanges changes{.progress = std::move(progress)};
+bool hasLineage(const Process& process) {
+  return process.properties.contains(format::property::lineage);
+}
+
+void fillInIr(const Recording& recording, const Process& process, ReplayChanges changes) {
   for (const auto& [key, variable] : {std::pair("filter-pass", environment::filterPass),
                                       std::pair("filter-unit", environment::filterUnit),
                                       std::pair("filter-text", environment::filterText),

@@ -21,9 +21,13 @@ CheckedReplay replayUnchanged(Replayer& replayer, const Process& original,
 /// Whether it was recorded with `--ir replay`, and has not been replayed yet.
 bool awaitsReplay(const Process& process);
 
+/// Whether it has the links that only `record --lineage` or a replay gives.
+bool hasLineage(const Process& process);
+
 /// Replays a process under the full probe, and keeps the result beside it, where a Recording that
 /// is opened later finds it. Throws an Error that names the cause if the replay differs.
-void fillInIr(const Recording& recording, const Process& process, ReplayProgress progress = {});
+/// Of `changes`, only `lineage` and `progress` may be set.
+void fillInIr(const Recording& recording, const Process& process, ReplayChanges changes = {});
 
 /// The same with no filter, into a process file at `output`. Its steps have the original's indexes.
 void writeWithAllIr(const Recording& recording, const Process& process,

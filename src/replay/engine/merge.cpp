@@ -4,7 +4,7 @@
 
 #include "replay/engine/merge.h"
 
-#include "format/lost_ir.h"
+#include "format/code_records.h"
 #include "format/process_writer.h"
 #include "support/mapped_file.h"
 
@@ -84,11 +84,6 @@ template <typename Visit> void forEachIn(const StreamChunks& stream, const Visit
   }
 }
 
-bool concernsIr(const CaveatRecord& caveat) {
-  return caveat.name == caveat::irTooLarge || caveat.name == caveat::outOfMemory ||
-         caveat.name == "not_recorded" || caveat.name == "change_far_from_loop";
-}
-
 class Merger {
 public:
   Merger(LoadedProcess original, LoadedProcess replay, std::span<const StepIndex> inReplay)
@@ -151,6 +146,12 @@ private:
       }
   }
 
+  /// The replay's memory is not kept, and so neither is what it says of that.
+  bool isNew(const CaveatRecord& caveat) const {
+    return caveat.name != "memory_not_counted" &&
+           std::ranges::count(original_.process.caveats, caveat.name, &Caveat::name) == 0;
+  }
+
   void collectFromReplay() {
     for (const StreamChunks& stream : replayEvents_.streams) {
       StepCursor cursor(replay_.process, stream.stream);
@@ -169,8 +170,11 @@ private:
         } else if (record.is<StepEndRecord>()) {
           placeWaiting(lastEnded = cursor.end(record), BeforeEnd);
         } else if (record.is<UnitRecord>()) {
-          unitRecords_.push_back(record);
-        } else if (record.is<CaveatRecord>() && concernsIr(record.as<CaveatRecord>())) {
+          leading_.push_back(record);
+        } else if (record.is<PropertyRecord>()) {
+          if (record.as<PropertyRecord>().key == property::lineage)
+            leading_.push_back(record);
+        } else if (record.is<CaveatRecord>() && isNew(record.as<CaveatRecord>())) {
           waiting.push_back({.record = record});
         } else if (record.is<ChangeRecord>()) {
           const StepRef named = record.as<ChangeRecord>().step;
@@ -222,8 +226,8 @@ private:
 
   void rewrite(const StreamChunks& stream) {
     EventChunks out(bytes_, stream.stream);
-    for (const RawRecord& unit : std::exchange(unitRecords_, {}))
-      out.add({unit.tag, 0, unit.fields});
+    for (const RawRecord& record : std::exchange(leading_, {}))
+      out.add({record.tag, 0, record.fields});
     StepCursor cursor(original_.process, stream.stream);
     forEachIn(stream, [&](const RawRecord& record) {
       const uint64_t time = record.time;
@@ -259,7 +263,8 @@ private:
 
   void rewriteProperty(EventChunks& out, const RawRecord& record) const {
     const std::string_view key = record.as<PropertyRecord>().key;
-    const bool isSetting = key == property::ir || key.starts_with(property::filterPrefix);
+    const bool isSetting =
+        key == property::ir || key == property::lineage || key.starts_with(property::filterPrefix);
     if (!isSetting || replay_.process.properties.contains(key))
       out.add(record);
   }
@@ -274,7 +279,8 @@ private:
   /// By the original's unit.
   std::vector<UnitId> units_;
   size_t unitCount_;
-  std::vector<RawRecord> unitRecords_;
+  /// The replay's records that go before all others.
+  std::vector<RawRecord> leading_;
   std::vector<Insertion> insertions_;
   std::string bytes_;
 };

@@ -74,6 +74,13 @@ private:
 
 } // namespace
 
+bool ReplayChanges::leavesCompileAlone() const {
+  return !compiler && !command && arguments.empty() && libraryOptions.empty() &&
+         std::ranges::all_of(environment, [](const auto& variable) {
+           return variable.first.starts_with("PASSTRACE_FILTER_");
+         });
+}
+
 Replayer::Replayer(const Recording& recording, const Process& process)
     : file_(recording.file(process.index)), process_(process), inputs_(readKeptInputs(file_)) {
   if (!inputs_.obstacle.empty())
@@ -152,6 +159,7 @@ ReplayRun Replayer::run(const ReplayChanges& changes, const fs::path& output) {
   if (!fs::exists(*variables["LD_PRELOAD"]))
     fail("{} is missing; build or install passtrace again", *variables["LD_PRELOAD"]);
   variables[environment::ir] = changes.keepIr ? "changed" : "none";
+  variables[environment::lineage] = changes.lineage ? std::optional("1") : std::nullopt;
   variables[environment::replay] = folder;
   variables[environment::replayRoot] = folder / rootFolder;
   variables[environment::replayVisible] = visiblePaths({inputs_.program, program}, changes);
@@ -161,11 +169,7 @@ ReplayRun Replayer::run(const ReplayChanges& changes, const fs::path& output) {
   for (const auto& [name, value] : changes.environment)
     variables[name] = value;
 
-  const bool isAsRecorded = !changes.compiler && !changes.command && changes.arguments.empty() &&
-                            changes.libraryOptions.empty() &&
-                            std::ranges::all_of(changes.environment, [](const auto& variable) {
-                              return variable.first.starts_with("PASSTRACE_FILTER_");
-                            });
+  const bool isAsRecorded = changes.leavesCompileAlone();
   const bool wasCutShort =
       process_.state != ProcessState::Finished ||
       std::ranges::count(process_.steps, StepStatus::Unfinished, &Step::status) != 0;

@@ -23,9 +23,13 @@ struct ReplayChanges {
   /// For the recorder and the pass gate.
   std::map<std::string, std::optional<std::string>> environment;
   bool keepIr = true;
+  bool lineage = false;
   /// When to give up. By default, many times what the compile took.
   std::optional<uint64_t> seconds;
   ReplayProgress progress;
+
+  /// The compiler will do as it did. Only what is recorded of that may differ.
+  bool leavesCompileAlone() const;
 };
 
 struct ReplayRun {

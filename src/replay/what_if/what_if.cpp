@@ -81,8 +81,7 @@ public:
   /// Returns the folder of the new recording.
   fs::path run() {
     fs::path output = scratch_.path() / "new";
-    if (!changes_.compiler && !changes_.command && changes_.libraryOptions.empty() &&
-        changes_.arguments.empty() && changes_.environment.empty()) {
+    if (changes_.leavesCompileAlone()) {
       replayUnchanged(replayer_, process_, {.seconds = changes_.seconds}, output);
       return output;
     }

@@ -1,8 +1,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/plugin\\.cpp$")
 # The macros of <elf.h> clash with LLVM's names.
-set_source_files_properties(loaded_files.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
-                                                        SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(loaded_files.cpp ../emitted_object.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 
 foreach(major IN LISTS PASSTRACE_LLVM_MAJORS)
   set(probe passtrace_llvm_probe_${major})
@@ -11,7 +11,7 @@ foreach(major IN LISTS PASSTRACE_LLVM_MAJORS)
   set(own_sources ${sources})
   if(major GREATER_EQUAL 22)
     file(GLOB backend_sources CONFIGURE_DEPENDS backend/*.cpp)
-    list(APPEND own_sources ${backend_sources})
+    list(APPEND own_sources ${backend_sources} ../emitted_object.cpp)
   endif()
   add_library(${probe} STATIC ${own_sources})
   target_link_libraries(${probe} PUBLIC passtrace_recorder passtrace_llvm_${major}_headers)

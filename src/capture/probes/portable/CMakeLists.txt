@@ -8,8 +8,8 @@ find_library(ZYDIS_LIBRARY Zydis REQUIRED)
 pkg_check_modules(portable_libelf REQUIRED IMPORTED_TARGET libelf)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp */*.cpp)
-add_library(passtrace-portable MODULE ${sources} ../../launch/audit/loaded_file.cpp)
-set_source_files_properties(../../launch/audit/loaded_file.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+add_library(passtrace-portable MODULE ${sources} ../emitted_object.cpp ../../launch/audit/loaded_file.cpp)
+set_source_files_properties(../emitted_object.cpp ../../launch/audit/loaded_file.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(passtrace-portable PRIVATE passtrace_recorder passtrace_ir PkgConfig::portable_libelf
                       "${ZYDIS_LIBRARY}" ${CMAKE_DL_LIBS})
 target_precompile_headers(passtrace-portable PRIVATE "${PASSTRACE_STANDARD_HEADERS}")

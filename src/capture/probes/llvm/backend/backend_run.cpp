@@ -15,11 +15,31 @@ void BackendRun::captureInput() {
       captureMachineCode(&module_.unitOf(function), Blame::Nobody);
 }
 
+void BackendRun::watchPrinter(AsmPrinter& printer) {
+  emitted_.emplace(printer, module_);
+}
+
+void BackendRun::recordObject(format::Stream& stream) {
+  if (emitted_)
+    emitted_->recordObject(stream);
+}
+
+const MachineFunction* BackendRun::codeOf(const GlobalUnit& function) const {
+  return machineModule_->getMachineFunction(cast<Function>(*function.global()));
+}
+
+void BackendRun::endPrinter(format::Stream& stream, const OpenStep& step) {
+  if (const MachineFunction* code = codeOf(*step.function))
+    emitted_->endFunction(stream, *step.function, *code, step.watched && step.function->kept);
+}
+
 void BackendRun::end(const recorder::Hook& hook) {
   module_.writeTo(hook.stream());
   const OpenStep step = open_.pop_back_val();
   if (step.watched && step.pass->writesMachineCode)
     captureMachineCode(step.function, Blame::OpenStep);
+  if (step.pass->isAsmPrinter && step.function != nullptr)
+    endPrinter(hook.stream(), step);
   steps_.end(hook, /*claimsNoChange=*/false);
   if (step.pass == last_) {
     hook.restamp();
@@ -32,7 +52,8 @@ void BackendRun::endFinalization(const recorder::Hook& hook) {
     end(hook);
 }
 
-void BackendRun::begin(const recorder::Hook& hook, const BackendPass& pass, Target target) {
+void BackendRun::begin(const recorder::Hook& hook, const BackendPass& pass, Target target,
+                       Pass* /*object*/) {
   module_.writeTo(hook.stream());
   Scope scope = target.loop != nullptr       ? Scope::of(module_, *target.loop, hook.stream())
                 : target.function != nullptr ? Scope::of(module_, *target.function)
@@ -46,6 +67,8 @@ void BackendRun::begin(const recorder::Hook& hook, const BackendPass& pass, Targ
       hook.restamp();
     }
   }
+  if (pass.isAsmPrinter)
+    emitted_->beginFunction();
   open_.push_back({&pass, function, steps_.begin(hook, pass.info, std::move(scope))});
 }
 
@@ -53,8 +76,7 @@ void BackendRun::captureMachineCode(GlobalUnit* only, Blame blame) {
   const auto capture = [&](GlobalUnit& unit) {
     if (!unit.kept || unit.global() == nullptr)
       return;
-    const MachineFunction* code =
-        machineModule_->getMachineFunction(cast<Function>(*unit.global()));
+    const MachineFunction* code = codeOf(unit);
     if (code == nullptr)
       return machine_.release(unit);
     module_.guarded([&] {

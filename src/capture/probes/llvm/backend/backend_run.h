@@ -1,5 +1,6 @@
 #pragma once
 
+#include "capture/probes/llvm/backend/emitted_code.h"
 #include "capture/probes/llvm/backend/machine_tracker.h"
 #include "capture/probes/llvm/step_recorder.h"
 
@@ -30,13 +31,18 @@ public:
   /// Records the machine code that was read from a file, which is no pass's work.
   void captureInput();
 
+  void watchPrinter(llvm::AsmPrinter& printer);
+  /// Call it once the printer has written its object.
+  void recordObject(format::Stream& stream);
+
   /// What a pass is about to run on: the module, one function, or one loop.
   struct Target {
     const llvm::Function* function = nullptr;
     const llvm::Loop* loop = nullptr;
   };
 
-  void begin(const recorder::Hook& hook, const BackendPass& pass, Target target);
+  void begin(const recorder::Hook& hook, const BackendPass& pass, Target target,
+             llvm::Pass* object = nullptr);
   void end(const recorder::Hook& hook);
 
   /// All that follows the pass `last`, which may be null, is a step of `finalization`.
@@ -53,11 +59,14 @@ private:
     bool watched;
   };
 
+  const llvm::MachineFunction* codeOf(const GlobalUnit& function) const;
+  void endPrinter(format::Stream& stream, const OpenStep& step);
   void captureMachineCode(GlobalUnit* only, ModuleTracker::Blame blame);
 
   ModuleTracker& module_;
   llvm::MachineModuleInfo* machineModule_;
   MachineTracker machine_;
+  std::optional<EmittedCode> emitted_;
   StepRecorder steps_{true};
   llvm::SmallVector<OpenStep, 4> open_;
   const BackendPass* last_ = nullptr;

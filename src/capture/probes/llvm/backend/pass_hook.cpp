@@ -16,20 +16,6 @@ namespace passtrace::llvm_probe {
 namespace {
 
 using namespace llvm;
-using Vtable = const void* const*;
-
-Vtable vtableOf(const Pass* pass) {
-  return reinterpret_cast<Vtable>(wordAt(pass));
-}
-
-void setVtable(Pass* pass, Vtable vtable) {
-  std::memcpy(static_cast<void*>(pass), static_cast<const void*>(&vtable), sizeof(vtable));
-}
-
-/// A pointer to a virtual function holds its offset in the vtable, plus one on some processors.
-template <typename Member> size_t slotOf(Member function) {
-  return wordAt(&function) / sizeof(void*);
-}
 
 BackendRun::Target targetOf(Module* /*module*/) {
   return {};
@@ -58,18 +44,14 @@ template <typename Visit> void inHook(Pass* pass, Visit visit) {
 } // namespace
 
 template <typename... Arguments> bool PassHook::runPass(Pass* pass, Arguments... arguments) {
-  const auto& self = *reinterpret_cast<const PassHook*>(
-      reinterpret_cast<const char*>(vtableOf(pass) - slotsBefore) - offsetof(PassHook, vtable_));
+  const auto& self = VtableCopy::ownerOf<PassHook>(pass);
   bool began = false;
   inHook(pass, [&](const recorder::Hook& hook) {
-    self.run_->begin(hook, self.described_, targetOf(arguments...));
+    self.run_->begin(hook, self.described_, targetOf(arguments...), pass);
     began = true;
   });
   using Run = bool (*)(Pass*, Arguments...);
-  const auto run = [&] {
-    return reinterpret_cast<Run>(const_cast<void*>(self.original_[self.runSlot_]))(pass,
-                                                                                   arguments...);
-  };
+  const auto run = [&] { return reinterpret_cast<Run>(self.runOwn_)(pass, arguments...); };
   const bool changed = recorder::isGating() ? runBehindGate(*pass, self.run_->module().module(),
                                                             targetOf(arguments...).function, run)
                                             : run();
@@ -78,25 +60,8 @@ template <typename... Arguments> bool PassHook::runPass(Pass* pass, Arguments...
   return changed;
 }
 
-bool PassHook::copyVtable(Vtable original) {
-  static_assert(std::is_standard_layout_v<PassHook>);
-  // Nothing says how long a vtable is.
-  const auto [start, end] = segmentAround(static_cast<const void*>(original));
-  if (start == end)
-    return false;
-  original_ = original;
-  uintptr_t address = reinterpret_cast<uintptr_t>(original_) - slotsBefore * sizeof(void*);
-  for (const void*& slot : vtable_) {
-    // Not by memcpy, which a sanitizer checks.
-    if (address >= start && address + sizeof(void*) <= end)
-      slot = *reinterpret_cast<const void* const volatile*>(address);
-    address += sizeof(void*);
-  }
-  return true;
-}
-
 bool PassHook::knows(const Pass& pass) const {
-  if (vtableOf(&pass) != original_ || pass.getPassID() != passId_)
+  if (!vtable_.isOfClass(&pass) || pass.getPassID() != passId_)
     return false;
   const StringRef name = pass.getPassName();
   return name.data() == name_.data() && name.size() == name_.size();
@@ -110,16 +75,13 @@ void PassHook::describe(Pass& pass, const BackendPass& described) {
 }
 
 void PassHook::attach(Pass& pass, PassManagerType manager, BackendRun& run) {
-  pass_ = nullptr;
-  // A class that was compiled at run time lies in no file. Its time is then its manager's.
-  if (vtableOf(&pass) != original_ && !copyVtable(vtableOf(&pass)))
+  // The time of a pass that cannot be hooked is its manager's.
+  if (!vtable_.attach(&pass))
     return;
-  pass_ = &pass;
   run_ = &run;
 
   const auto replace = [&](auto member, auto* hook) {
-    runSlot_ = slotOf(member);
-    vtable_[slotsBefore + runSlot_] = reinterpret_cast<const void*>(hook);
+    runOwn_ = reinterpret_cast<void*>(vtable_.replace(member, hook));
   };
   if (manager == PMT_ModulePassManager)
     replace(&ModulePass::runOnModule, &runPass<Module*>);
@@ -127,12 +89,6 @@ void PassHook::attach(Pass& pass, PassManagerType manager, BackendRun& run) {
     replace(&FunctionPass::runOnFunction, &runPass<Function*>);
   else
     replace(&LoopPass::runOnLoop, &runPass<Loop*, LPPassManager*>);
-  setVtable(&pass, &vtable_[slotsBefore]);
-}
-
-void PassHook::detach() const {
-  if (pass_ != nullptr)
-    setVtable(pass_, original_);
 }
 
 struct PipelineHooks::Spares {

@@ -5,6 +5,7 @@
 // which the function that runs it is ours.
 
 #include "capture/probes/llvm/backend/backend_run.h"
+#include "capture/probes/llvm/backend/vtable_copy.h"
 
 #include <llvm/Pass.h>
 
@@ -27,27 +28,19 @@ public:
   /// The pass must be a module, function or loop pass, as its manager's type says.
   void attach(llvm::Pass& pass, llvm::PassManagerType manager, BackendRun& run);
   /// Gives the pass its own vtable back.
-  void detach() const;
+  void detach() { vtable_.detach(); }
 
 private:
-  /// Before the first function, a vtable has the offsets of its bases and its type.
-  static constexpr size_t slotsBefore = 8;
-  /// An assembly printer, the largest, has under half as many.
-  static constexpr size_t mostFunctions = 256;
-
-  bool copyVtable(const void* const* original);
   template <typename... Arguments> static bool runPass(llvm::Pass* pass, Arguments... arguments);
 
   /// Null for a manager, and for a pass whose name is no constant.
   const void* passId_ = nullptr;
   llvm::StringRef name_;
-  const void* const* original_ = nullptr;
-  size_t runSlot_ = 0;
-  llvm::Pass* pass_ = nullptr;
+  void* runOwn_ = nullptr;
   BackendPass described_;
   BackendRun* run_ = nullptr;
-  /// A pass's vtable leads to its hook. It comes last, so that all that a run reads lies together.
-  std::array<const void*, slotsBefore + mostFunctions> vtable_{};
+  /// It comes last, so that all that a run reads lies together.
+  VtableCopy vtable_{this};
 };
 
 /// The hooks of one run of a pipeline. A JIT's next pipeline has the same classes in the same

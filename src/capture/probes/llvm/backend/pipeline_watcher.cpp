@@ -5,7 +5,6 @@
 
 #include "capture/probes/llvm/address_set.h"
 #include "capture/probes/llvm/backend/backend_run.h"
-#include "capture/probes/llvm/backend/code_size.h"
 #include "capture/probes/llvm/backend/pass_hook.h"
 #include "capture/probes/llvm/modules.h"
 #include "capture/probes/llvm/phases.h"
@@ -85,8 +84,7 @@ private:
 
   void endRun(const Hook& hook) {
     run_->endFinalization(hook);
-    if (printer_ != nullptr)
-      recordCodeSize(*printer_, run_->module(), hook.stream());
+    run_->recordObject(hook.stream());
     leavePhase(hook, phase_);
   }
 
@@ -140,7 +138,7 @@ private:
           hook->describe(*pass, describe(*pass, table));
         hook->attach(*pass, type, *run_);
         if (hook->described().isAsmPrinter)
-          printer_ = static_cast<AsmPrinter*>(pass);
+          run_->watchPrinter(*static_cast<AsmPrinter*>(pass));
       }
       if (PMDataManager* inner = isKnown ? nullptr : pass->getAsPMDataManager())
         hookPasses(*inner, table);
@@ -157,7 +155,6 @@ private:
   std::optional<PipelineHooks> hooks_;
   /// The last pass on the whole module.
   const BackendPass* last_ = nullptr;
-  AsmPrinter* printer_ = nullptr;
 };
 
 } // namespace

@@ -1,12 +1,9 @@
 // Reads each ELF object back as soon as LLVM's assembler has written it.
 
+#include "capture/probes/emitted_object.h"
 #include "capture/probes/portable/llvm/steps.h"
+#include "format/code_records.h"
 #include "support/mapped_file.h"
-
-#include <fcntl.h>
-#include <filesystem>
-#include <gelf.h>
-#include <sys/stat.h>
 
 namespace passtrace::portable {
 namespace {
@@ -14,6 +11,11 @@ namespace {
 const WantedName
     createObjectWriter("_ZNK4llvm12MCAsmBackend18createObjectWriterERNS_17raw_pwrite_streamE");
 const WantedName finishAssembly("_ZN4llvm11MCAssembler6FinishEv");
+const WantedName emitInstruction(
+    "_ZN4llvm16MCObjectStreamer15emitInstructionERKNS_6MCInstERKNS_15MCSubtargetInfoE");
+const WantedName
+    handToStreamer("_ZN4llvm10AsmPrinter14EmitToStreamerERNS_10MCStreamerERKNS_6MCInstE");
+const WantedName printFunction("_ZN4llvm10AsmPrinter16emitFunctionBodyEv");
 const WantedName vectorStreamWrite("_ZN4llvm19raw_svector_ostream10write_implEPKcm");
 const WantedName stringStreamVtable("_ZTVN4llvm18raw_string_ostreamE");
 const WantedName stringStreamWrite("_ZN4llvm18raw_string_ostream10write_implEPKcm");
@@ -22,49 +24,48 @@ const WantedName stringStreamWrite("_ZN4llvm18raw_string_ostream10write_implEPKc
 constexpr size_t streamSize = 48;
 
 thread_local Address objectStream;
+/// Since the function began: the instructions that were encoded, which is none where the printer
+/// writes text, and those that the printer handed on.
+thread_local uint32_t encodedCount;
+thread_local uint32_t printedCount;
 
-/// Hosts wrap their output in streams that we cannot see through. Its file is the one that is open
-/// for writing and has just its size; if there are several, the path is empty.
-std::filesystem::path findWrittenFile(uint64_t size) {
-  std::filesystem::path found;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
-    const int file = std::stoi(entry.path().filename());
-    struct stat status{};
-    if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode) ||
-        static_cast<uint64_t>(status.st_size) != size ||
-        (fcntl(file, F_GETFL) & O_ACCMODE) == O_RDONLY)
-      continue;
-    if (!found.empty())
-      return {};
-    found = entry.path();
-  }
-  return found;
+void notePrinted(const recorder::Hook& hook, LlvmSteps& steps) {
+  const MemberUnit& unit = *steps.function();
+  LlvmSteps::Emitted& emitted = steps.emitted;
+  if (emitted.isComplete || emitted.module != steps.module()->id())
+    emitted = {steps.module()->id()};
+  // A name that starts with byte 1 is written without it.
+  LlvmSteps::EmittedFunction& function =
+      emitted.functions[unit.name.substr(unit.name.starts_with('\1') ? 1 : 0)];
+  function = {.units = {unit.text.id}, .printedCount = printedCount};
+  if (encodedCount != 0)
+    hook.stream().write(
+        format::CounterRecord{format::counter::instructions, unit.text.id, encodedCount});
+  if (!unit.kept || !steps.isWatched())
+    return;
+  if (encodedCount != 0)
+    function.units.assembly =
+        probes::createAssemblyUnit(hook.stream(), emitted.module, unit.name, encodedCount);
+  else
+    function.printerOfText = hook.openStep();
 }
 
-void recordSizes(LlvmSteps& steps, std::string_view object) {
-  // libelf only reads an object of this machine's byte order.
-  const std::unique_ptr<Elf, int (*)(Elf*)> elf(
-      elf_memory(const_cast<char*>(object.data()), object.size()), elf_end);
-  if (elf_kind(elf.get()) != ELF_K_ELF)
-    return;
-  const LlvmSteps::Emitted emitted = std::exchange(steps.emitted, {});
-  const auto record = [&](UnitId unit, uint64_t size) {
-    steps.workspace().stream.write(
-        format::CounterRecord{format::counter::codeSize, unit, static_cast<int64_t>(size)});
+void recordEmitted(LlvmSteps& steps, std::string_view object) {
+  format::Stream& stream = steps.workspace().stream;
+  const LlvmSteps::Emitted& emitted = steps.emitted;
+  const auto unitsOf = [&](std::string_view symbol) {
+    const auto found = emitted.functions.find(std::string(symbol));
+    if (found == emitted.functions.end())
+      return probes::EmittedUnits();
+    probes::EmittedUnits units = found->second.units;
+    // Triton prints text, and assembles that later.
+    if (const format::StepRef printer = found->second.printerOfText; printer.ordinal != 0)
+      units.assembly = probes::createAssemblyUnit(stream, emitted.module, symbol,
+                                                  found->second.printedCount, printer);
+    return units;
   };
-  uint64_t total = 0;
-  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf.get(), section)) != nullptr;) {
-    GElf_Shdr header{};
-    gelf_getshdr(section, &header);
-    total += (header.sh_flags & SHF_EXECINSTR) != 0 ? header.sh_size : 0;
-    Elf_Data* symbols = header.sh_type == SHT_SYMTAB ? elf_getdata(section, nullptr) : nullptr;
-    GElf_Sym symbol;
-    for (int i = 0; gelf_getsym(symbols, i, &symbol) != nullptr; ++i)
-      if (const char* name = elf_strptr(elf.get(), header.sh_link, symbol.st_name))
-        if (const auto unit = emitted.functions.find(name); unit != emitted.functions.end())
-          record(unit->second, symbol.st_size);
-  }
-  record(emitted.module, total);
+  if (probes::recordObject(stream, object, emitted.module, unitsOf))
+    steps.emitted = {};
 }
 
 void readBack(LlvmSteps& steps, const Host& host, Address stream) {
@@ -77,9 +78,9 @@ void readBack(LlvmSteps& steps, const Host& host, Address stream) {
   if (load(load(stream) + *write * sizeof(Address)) == host.addressOf(vectorStreamWrite)) {
     const Address vector = peek(stream + streamSize);
     if (peek(vector + sizeof(Address)) == size && isReadable(peek(vector)))
-      recordSizes(steps, {load<const char*>(vector), size});
-  } else if (const std::filesystem::path file = findWrittenFile(size); !file.empty()) {
-    recordSizes(steps, MappedFile(file).bytes());
+      recordEmitted(steps, {load<const char*>(vector), size});
+  } else if (const std::string file = probes::findWrittenFile(size); !file.empty()) {
+    recordEmitted(steps, MappedFile(file).bytes());
   }
 }
 
@@ -98,11 +99,35 @@ Returned afterAssembly(const Call& call) {
   return result;
 }
 
+Returned countPrinted(const Call& call) {
+  ++printedCount;
+  return call.callOriginal();
+}
+
+Returned countEncoded(const Call& call) {
+  ++encodedCount;
+  return call.callOriginal();
+}
+
+Returned afterFunction(const Call& call) {
+  encodedCount = printedCount = 0;
+  const Returned result = call.callOriginal();
+  if (LlvmSteps* steps = LlvmSteps::findStarted(call.host());
+      steps != nullptr && steps->function() != nullptr) {
+    const recorder::Hook hook(*recorder::startedThread());
+    guarded(llvmSubject, [&] { notePrinted(hook, *steps); });
+  }
+  return result;
+}
+
 } // namespace
 
 void addCodeSizeHooks(EntryHooks& hooks) {
   hooks.add(createObjectWriter, noteObjectStream);
   hooks.add(finishAssembly, afterAssembly);
+  hooks.add(emitInstruction, countEncoded);
+  hooks.add(handToStreamer, countPrinted);
+  hooks.add(printFunction, afterFunction);
 }
 
 } // namespace passtrace::portable

@@ -170,15 +170,10 @@ Returned finalize(const Call& call) {
   if (steps == nullptr)
     return call.callOriginal();
   const auto describeFinalization = [&] {
-    steps->emitted = {};
-    if (const ModuleHistory* module = steps->module()) {
-      steps->emitted.module = module->id();
-      for (const MemberUnit& unit : module->units())
-        if (unit.machineText.id != UnitId::None)
-          // A name that starts with byte 1 is written without it.
-          steps->emitted.functions[unit.name.substr(unit.name.starts_with('\1') ? 1 : 0)] =
-              unit.text.id;
-    }
+    const ModuleHistory* module = steps->module();
+    if (steps->emitted.isComplete || module == nullptr || steps->emitted.module != module->id())
+      steps->emitted = {module != nullptr ? module->id() : UnitId::None};
+    steps->emitted.isComplete = true;
     LlvmPass& pass = steps->passes[call.site->symbol->address];
     if (pass.id == PassId::None)
       pass = steps->definePass({.name = "Finalize and Emit", .level = Level::Llvm});

@@ -2,6 +2,7 @@
 
 // What both of LLVM's pass managers share: steps, and the looks at the IR around them.
 
+#include "capture/probes/emitted_object.h"
 #include "capture/probes/portable/llvm/module_history.h"
 #include "capture/probes/portable/probe.h"
 
@@ -50,6 +51,7 @@ public:
 
   LlvmWorkspace& workspace() { return work_; }
   bool isInLoopAdaptor() const { return !open_.empty() && open_.back().pass.isLoopAdaptor; }
+  bool isWatched() const { return !open_.empty() && open_.back().watched; }
   bool idle() const { return open_.empty(); }
   LlvmPass definePass(const format::PassRecord& pass);
 
@@ -77,10 +79,17 @@ public:
   /// The function of the innermost step, or null.
   MemberUnit* function() const;
 
+  struct EmittedFunction {
+    probes::EmittedUnits units;
+    /// The step that printed it as text, if its assembly is wanted.
+    format::StepRef printerOfText;
+    uint32_t printedCount = 0;
+  };
   /// The last module whose code was generated on this thread, with its functions by their symbols.
   struct Emitted {
     UnitId module{};
-    std::unordered_map<std::string, UnitId> functions;
+    std::unordered_map<std::string, EmittedFunction> functions;
+    bool isComplete = false;
   };
   Emitted emitted;
 

@@ -1,0 +1,2 @@
+passtrace_library(passtrace_assembly passtrace_blame)
+passtrace_link_into_command(passtrace_assembly)
