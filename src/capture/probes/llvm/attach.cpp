@@ -9,6 +9,7 @@
 #include "capture/probes/llvm/phases.h"
 #include "capture/probes/llvm/step_recorder.h"
 #include "capture/probes/llvm/versions.h"
+#include "capture/probes/llvm/copy_hooks.h"
 
 #include <llvm/Analysis/LazyCallGraph.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -186,6 +187,8 @@ void attachToCodeGen() {
   if (!recorder::settings().wanted())
     return;
   probes::throwOnOwnFailedAllocations();
+  if (recorder::settings().lineage)
+    hookCopying();
   if constexpr (recordsBackEnd)
     watchCodeGenPipelines();
 }

@@ -38,6 +38,16 @@ void LineHandle::deleted() {
   history_.noteFreed(id_);
 }
 
+void LineHandle::allUsesReplacedWith(Value* replacement) {
+  if (!history_.workspace_.stopped && isa<Instruction>(getValPtr()))
+    history_.lineReplaced(id_, *replacement);
+}
+
+LineId LineHistory::idOf(const Value& value) const {
+  const LineId id = byAddress_.lookup(&value);
+  return id == LineId::None || lines_.byId(id).freed ? LineId::None : id;
+}
+
 const Value* LineHistory::following(const Value& line) {
   const auto* instruction = dyn_cast<Instruction>(&line);
   const BasicBlock& block = instruction ? *instruction->getParent() : cast<BasicBlock>(line);

@@ -12,7 +12,8 @@ namespace passtrace::llvm_probe {
 
 class LineHistory;
 
-/// Hears when an instruction or block is freed, since the next is often made at the same address.
+/// Hears when an instruction or block is freed, since the next is often made at the same address,
+/// and when an instruction is replaced.
 class LineHandle final : public llvm::CallbackVH {
 public:
   LineHandle(LineHistory& history, const llvm::Value* value, LineId id)
@@ -20,6 +21,7 @@ public:
 
 private:
   void deleted() override;
+  void allUsesReplacedWith(llvm::Value* replacement) override;
 
   LineHistory& history_;
   LineId id_;
@@ -104,6 +106,8 @@ public:
   /// Makes the next update encode every line, whatever its signature.
   void distrust() { distrusted_ = true; }
   bool hasHeader(const llvm::GlobalValue& global) const;
+  /// None unless the last update saw this very value.
+  LineId idOf(const llvm::Value& value) const;
   uint32_t instructionCount() const { return instructionCount_; }
   /// Frees all that is remembered.
   void forget();
@@ -113,6 +117,7 @@ protected:
 
   /// The compiler has just freed one of the lines.
   virtual void lineFreed() = 0;
+  virtual void lineReplaced(LineId id, llvm::Value& replacement) = 0;
 
 private:
   friend class LineHandle;

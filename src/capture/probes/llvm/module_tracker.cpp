@@ -63,6 +63,14 @@ void GlobalUnit::lineFreed() {
   module_.enqueue(*this);
 }
 
+void GlobalUnit::lineReplaced(LineId line, Value& replacement) {
+  const recorder::OwnAllocations own;
+  try {
+    module_.links_.noteReplacement(*this, line, replacement);
+  } catch (const std::bad_alloc&) { // NOLINT(bugprone-empty-catch): the link is then inferred.
+  }
+}
+
 void GlobalUnit::constantChanged() {
   distrust();
   module_.enqueue(*this);
@@ -354,6 +362,7 @@ void ModuleTracker::captureQueued() {
     }
   }
   queue_.clear();
+  links_.write(encoders_.fragments.stream());
 }
 
 void ModuleTracker::captureModuleText() {

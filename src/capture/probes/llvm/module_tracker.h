@@ -2,6 +2,7 @@
 
 #include "capture/probes/llvm/line_history.h"
 #include "capture/probes/llvm/module_text.h"
+#include "capture/probes/llvm/line_links.h"
 
 #include <deque>
 
@@ -39,6 +40,7 @@ public:
 private:
   void deleted() override;
   void lineFreed() override;
+  void lineReplaced(LineId line, llvm::Value& replacement) override;
   void constantChanged() override;
 
   ModuleTracker& module_;
@@ -66,6 +68,12 @@ public:
       lastUnit_ = &lookUp(global);
     return *lastUnit_;
   }
+
+  /// Null for one that has no unit yet, or that is in another module.
+  const GlobalUnit* knownUnitOf(const llvm::GlobalValue& global) const {
+    return units_.lookup(&global);
+  }
+  LineLinks& links() { return links_; }
 
   /// Keeps the name of a unit right while its IR is not being captured.
   void followName(GlobalUnit& unit);
@@ -136,6 +144,7 @@ private:
   Encoders encoders_;
   LineWorkspace workspace_;
   ModuleText text_;
+  LineLinks links_{*this};
   UnitId id_;
   uint32_t version_ = 0;
 

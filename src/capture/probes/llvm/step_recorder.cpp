@@ -3,6 +3,7 @@
 #include "capture/probes/llvm/remarks.h"
 #include "capture/probes/llvm/verify.h"
 #include "capture/recorder/failures.h"
+#include "capture/probes/llvm/copy_hooks.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/DiagnosticHandler.h>
@@ -133,6 +134,8 @@ bool StepRecorder::begin(const recorder::Hook& hook, const PassInfo& pass, Scope
                   .flags = (watched ? StepBeginRecord::IrWatched : 0U) |
                            (skipped ? StepBeginRecord::Skipped : 0U)});
   ++module.openSteps;
+  if (recorder::settings().lineage) [[unlikely]]
+    noteCopiesIn(&module);
   const bool hadErrors = hasErrors(scope);
   open_.push_back({pass, std::move(scope), captures, hadErrors});
   if (recorder::isVerifying())
@@ -157,7 +160,8 @@ void StepRecorder::end(const recorder::Hook& hook, bool claimsNoChange) {
   }
   if (recorder::isVerifying())
     verifyResult(hook, step.pass, step.scope);
-  --module.openSteps;
+  if (--module.openSteps == 0)
+    noteCopiesIn(nullptr);
   // LLVM keeps only whether there was ever an error, so later ones are known by their messages.
   const bool failed =
       hasErrors(step.scope) && (recorder::recordPrintedError(hook) || !step.hadErrors);

@@ -1,0 +1,219 @@
+#include "analysis/lineage/first_versions.h"
+
+#include "analysis/lineage/copy_matching.h"
+#include "ir/align.h"
+#include "ir/equality.h"
+#include "support/text.h"
+
+#include <algorithm>
+#include <ranges>
+#include <numeric>
+
+namespace passtrace {
+namespace {
+
+using Line = Snapshot::Line;
+
+std::vector<uint64_t> opcodesOf(const Snapshot& version) {
+  std::vector<uint64_t> opcodes;
+  opcodes.reserve(version.lines.size());
+  for (const Line& line : version.lines)
+    opcodes.push_back(line.facts->opcode);
+  return opcodes;
+}
+
+class FirstVersion {
+public:
+  FirstVersion(Ancestry& ancestry, Track& track, NewLinks& links)
+      : ancestry_(ancestry), track_(track), tracks_(track.set()), process_(tracks_.process()),
+        moment_(track.momentOf(0)), change_(process_.changes[static_cast<size_t>(moment_) - 1]),
+        name_(process_.nameAt(change_.unit, moment_)), links_(links) {}
+
+  void infer() {
+    const Level level = track_.level();
+    if (level == Level::Asm || level == Level::Mir)
+      linkByLocation(latestBefore(level == Level::Asm ? Level::Mir : Level::Llvm),
+                     level == Level::Asm ? Relation::EmittedFrom : Relation::SelectedFrom);
+    else if (change_.step != noStep)
+      linkToOtherFunctions();
+    else if (level == Level::Llvm && change_.size != 0 && !linkToSameFunction(tracks_, moment_) &&
+             !linkToMlir())
+      linkToEarlierProcess();
+  }
+
+private:
+  struct Source {
+    Track* track = nullptr;
+    std::shared_ptr<const Snapshot> lines;
+  };
+
+  static Source sourceAt(TrackSet& tracks, UnitId unit, Moment moment) {
+    Track* track = tracks.trackOf(unit);
+    const uint32_t version = track->versionAt(moment);
+    return version != noVersion ? Source{track, track->snapshot(version)} : Source{};
+  }
+
+  /// The function of this name at another level: in this module if it has one.
+  Source latestBefore(Level level) const {
+    std::vector<UnitId> units = tracks_.unitsNamed(name_, level);
+    std::erase_if(units, [&](UnitId unit) { return process_.changeAt(unit, moment_) == nullptr; });
+    if (units.empty())
+      return {};
+    const auto rankOf = [&](UnitId unit) {
+      return std::pair(process_.unit(unit).parent == process_.unit(change_.unit).parent,
+                       process_.changeAt(unit, moment_));
+    };
+    return sourceAt(tracks_, std::ranges::max(units, {}, rankOf), moment_);
+  }
+
+  const Snapshot& now() {
+    if (!now_)
+      now_ = track_.snapshot(0);
+    return *now_;
+  }
+
+  void linkByLocation(const Source& source, Relation relation) {
+    if (source.track == nullptr)
+      return;
+    std::map<std::vector<uint64_t>, std::vector<Life>> byLocation;
+    for (const Line& old : source.lines->lines)
+      if (!old.facts->locations.empty())
+        byLocation[old.facts->locations].push_back({source.track, old.life});
+    for (const Line& line : now().lines)
+      if (const auto found = byLocation.find(line.facts->locations);
+          found != byLocation.end() && !links_.contains(line.life))
+        links_[line.life] = linksTo(found->second, relation, Basis::Location);
+  }
+
+  /// Translation keeps the order of operations, and makes one instruction of nearly each.
+  bool linkToMlir() {
+    const Source source = latestBefore(Level::Mlir);
+    if (source.track == nullptr)
+      return false;
+    const std::vector<ir::Match> pairs = ir::alignSequences(opcodesOf(*source.lines), opcodesOf(now()));
+    const auto isPhi = [](const Line& line) { return line.facts->isPhi; };
+    const size_t count = now().lines.size() - std::ranges::count_if(now().lines, isPhi);
+    const bool isClose = 10 * pairs.size() >= 9 * count;
+    for (const auto [before, after] : pairs) {
+      const Line& old = source.lines->lines[before];
+      const Line& line = now().lines[after];
+      const bool located = old.facts->location() != 0 && line.facts->location() != 0;
+      const bool agree = located && std::ranges::count(old.facts->locations, line.facts->location()) != 0;
+      if (agree || isClose)
+        links_.try_emplace(line.life, linksTo({{source.track, old.life}}, Relation::TranslatedFrom,
+                                              agree ? Basis::Location : Basis::Order));
+    }
+    linkByLocation(source, Relation::TranslatedFrom);
+    return true;
+  }
+
+  /// ThinLTO, and any compiler that writes a module out and reads it again.
+  bool linkToSameFunction(TrackSet& tracks, Moment moment) {
+    const Process& process = tracks.process();
+    const std::vector<UnitId> units = tracks.unitsNamed(name_, Level::Llvm);
+    for (const UnitId unit : std::views::reverse(units)) {
+      if (&tracks == &tracks_ && tracks.lineageOf(unit) == &track_.units())
+        continue;
+      // What is handed over is the end of a pipeline, not a function in the middle of one.
+      const Change* last = process.changeAt(unit, moment);
+      if (last == nullptr || last->version == 0 || last->size != change_.size ||
+          last != process.changeAt(unit, process.lastMoment()))
+        continue;
+      const Source source = sourceAt(tracks, unit, moment);
+      if (opcodesOf(*source.lines) != opcodesOf(now()))
+        continue;
+      for (size_t i = 0; i < now().lines.size(); ++i)
+        links_.try_emplace(now().lines[i].life, linksTo({{source.track, source.lines->lines[i].life}},
+                                                       Relation::Same, Basis::Order));
+      return true;
+    }
+    return false;
+  }
+
+  /// The module's `source_filename`, which outlasts bitcode.
+  static std::string sourceFileOf(TrackSet& tracks, UnitId function, Moment moment) {
+    const UnitId module = tracks.process().unit(function).parent;
+    if (module == UnitId::None || !tracks.store().keptAt(module, moment))
+      return {};
+    std::vector<uint32_t> head(std::min<size_t>(tracks.store().linesAt(module, moment).size(), 3));
+    std::iota(head.begin(), head.end(), 0);
+    for (const IrLine& line : IrPrinter(tracks.store()).printSome(module, moment, head))
+      for (const std::string_view text : splitLines(line.text))
+        if (text.starts_with("source_filename"))
+          return std::string(text);
+    return {};
+  }
+
+  void linkToEarlierProcess() {
+    // A frontend's IR comes from nowhere else.
+    const auto isFrontend = [](const Pass& pass) { return pass.level == Level::Frontend; };
+    if (std::ranges::any_of(process_.passes, isFrontend))
+      return;
+    const std::string file = sourceFileOf(tracks_, change_.unit, process_.lastMoment());
+    std::vector<TrackSet*> others;
+    for (size_t index = process_.index; index-- > 0;) {
+      if (!ancestry_.hasSymbol(index, name_))
+        continue;
+      TrackSet& tracks = ancestry_.tracksOf(index);
+      const Moment end = tracks.process().lastMoment();
+      const std::vector<UnitId> units = tracks.unitsNamed(name_, Level::Llvm);
+      if (!units.empty() && sourceFileOf(tracks, units.back(), end) == file && linkToSameFunction(tracks, end))
+        return;
+      others.push_back(&tracks);
+    }
+    // An import, or full LTO. Several compiles may have had an inline function.
+    NewLinks known = std::exchange(links_, {});
+    std::unordered_map<uint32_t, std::vector<Life>> candidates;
+    for (TrackSet* tracks : others | std::views::reverse) {
+      linkToSameFunction(*tracks, tracks->process().lastMoment());
+      for (const auto& [life, links] : std::exchange(links_, {}))
+        candidates[life].push_back(links[0].from);
+    }
+    links_ = std::move(known);
+    for (const auto& [life, lives] : candidates)
+      links_.try_emplace(life, linksTo(lives, Relation::Same, Basis::Order));
+  }
+
+  /// Outlining and specialising make a function from lines of the others that the step changed.
+  void linkToOtherFunctions() {
+    constexpr size_t mostSources = 64;
+    const Step& step = process_.steps[change_.step];
+    std::vector<UnitId> units = tracks_.unitsNamed(name_.substr(0, name_.find('.', 1)), track_.level());
+    std::erase_if(units, [&](UnitId unit) { return !tracks_.store().keptAt(unit, step.before); });
+    if (units.empty())
+      for (auto i = static_cast<size_t>(step.before); i < static_cast<size_t>(step.after); ++i)
+        if (const Change& change = process_.changes[i];
+            change.step == change_.step && process_.unit(change.unit).level == track_.level() &&
+            units.size() < mostSources && tracks_.store().keptAt(change.unit, step.before))
+          units.push_back(change.unit);
+    std::vector<CopySource> sources;
+    for (const UnitId unit : units)
+      if (const Source source = sourceAt(tracks_, unit, step.before); source.track != nullptr)
+        sources.push_back({source.track, source.lines, units.size() == 1});
+    std::vector<const Line*> added;
+    for (const Line& line : now().lines)
+      if (!links_.contains(line.life))
+        added.push_back(&line);
+    matchCopies(now(), added, sources, false, links_);
+    for (const Line* line : added)
+      links_.try_emplace(line->life, std::vector<Link>{{Relation::MadeFromNothing, Evidence::Inferred, Basis::Elimination}});
+  }
+
+  Ancestry& ancestry_;
+  Track& track_;
+  TrackSet& tracks_;
+  const Process& process_;
+  Moment moment_;
+  const Change& change_;
+  std::string_view name_;
+  NewLinks& links_;
+  std::shared_ptr<const Snapshot> now_;
+};
+
+} // namespace
+
+void inferFirstVersion(Ancestry& ancestry, Track& track, NewLinks& links) {
+  FirstVersion(ancestry, track, links).infer();
+}
+
+} // namespace passtrace

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "analysis/lineage/track.h"
+
+namespace passtrace {
+
+/// What a link rests on.
+enum class Basis : uint8_t {
+  /// The compiler's probe wrote it.
+  Recorded,
+  /// Instructions that used the one now use the other.
+  Uses,
+  Location,
+  /// They stand at the same place in runs of like instructions.
+  Order,
+  /// No earlier instruction fits.
+  Elimination,
+};
+
+struct Link {
+  Relation relation{};
+  Evidence evidence{};
+  Basis basis{};
+  /// None for `MadeFromNothing`.
+  Life from;
+};
+
+/// By the life of a line that one version added.
+using NewLinks = std::unordered_map<uint32_t, std::vector<Link>>;
+
+/// The most that one line lists.
+constexpr size_t mostCandidates = 8;
+
+/// One inferred link, or candidates if there are several lines.
+std::vector<Link> linksTo(const std::vector<Life>& lines, Relation relation, Basis basis);
+
+} // namespace passtrace
