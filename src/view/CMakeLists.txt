@@ -28,8 +28,7 @@ add_custom_command(OUTPUT "${page}"
 
 passtrace_library(passtrace_view passtrace_queries passtrace_blame passtrace_compare
                   passtrace_decisions passtrace_gpu_report)
-pkg_check_modules(NETTLE REQUIRED IMPORTED_TARGET nettle)
-target_link_libraries(passtrace_view PRIVATE ${CMAKE_DL_LIBS} PkgConfig::NETTLE)
+target_link_libraries(passtrace_view PRIVATE ${CMAKE_DL_LIBS})
 target_compile_definitions(passtrace_view INTERFACE PASSTRACE_HAS_VIEWER)
 set_source_files_properties(page.cpp PROPERTIES OBJECT_DEPENDS "${page}"
                             COMPILE_DEFINITIONS PASSTRACE_VIEWER_PAGE="${page}")

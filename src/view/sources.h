@@ -1,7 +1,7 @@
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
+#include "analysis/blame/source_text.h"
+
 #include <map>
 #include <mutex>
 #include <set>
@@ -9,25 +9,10 @@
 
 namespace passtrace::view {
 
-/// Where a file is that a compile in `directory` named. It stays relative if that is not known.
-inline std::string sourcePath(const std::filesystem::path& directory, std::string_view file) {
-  return (directory / file).lexically_normal();
-}
-
 enum class SourceExtent : uint8_t { WholeFile, NamedLines };
 
 /// The text with all other lines empty, so that these keep their numbers.
 std::string keepLines(std::string_view text, const std::set<uint64_t>& lines);
-
-/// A place in a source file, as the IR or a decision names it.
-struct SourceMention {
-  std::string path;
-  uint64_t line = 0;
-  /// The file's MD5, SHA-1 or SHA-256 in hexadecimal, from the debug information, or empty.
-  std::string checksum;
-  /// When the compile started, or 0 for an imported one.
-  uint64_t compiledUnixNs = 0;
-};
 
 /// The only files outside the recording that the viewer reads: those that its IR and decisions
 /// name as their source. Any thread may use it.

@@ -1,2 +1,4 @@
 passtrace_library(passtrace_blame passtrace_queries)
+pkg_check_modules(NETTLE REQUIRED IMPORTED_TARGET nettle)
+target_link_libraries(passtrace_blame PRIVATE PkgConfig::NETTLE)
 passtrace_link_into_command(passtrace_blame)

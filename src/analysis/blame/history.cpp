@@ -302,12 +302,25 @@ std::vector<Lineage> lineagesOf(const Process& process) {
     const uint32_t last = process.unit(earlier).changes.back();
     return last < index && process.changes[last].size == first.size ? earlier : UnitId::None;
   };
+  // rustc writes each codegen unit out as bitcode, and reads it again for ThinLTO.
+  std::map<std::pair<std::string_view, std::string_view>, UnitId> inCodegenUnit;
+  const auto readBackFrom = [&](const Change& first, uint32_t index) {
+    const Unit& unit = process.unit(first.unit);
+    if (unit.level != Level::Llvm || !unit.isSymbol || !process.tool.starts_with("rustc"))
+      return UnitId::None;
+    const UnitId earlier = std::exchange(
+        inCodegenUnit[{process.unit(unit.parent).name, withoutLtoSuffix(unit.name)}], first.unit);
+    if (earlier == UnitId::None || first.kind != ChangeKind::Seen)
+      return UnitId::None;
+    const uint32_t last = process.unit(earlier).changes.back();
+    return last < index && process.changes[last].version != 0 ? earlier : UnitId::None;
+  };
   for (uint32_t i = 0; i < process.changes.size(); ++i) {
     const Change& change = process.changes[i];
     if (process.unit(change.unit).changes.front() != i)
       continue;
     const auto replaced = deleted.extract(keyOf(change, static_cast<Moment>(i + 1)));
-    const UnitId handedOver = takeOverFrom(change, i);
+    const UnitId handedOver = std::max(takeOverFrom(change, i), readBackFrom(change, i));
     const auto known = lineageOf.find(replaced ? replaced.mapped() : handedOver);
     const size_t lineage = known != lineageOf.end() ? known->second : lineages.size();
     lineages.resize(std::max(lineages.size(), lineage + 1));

@@ -11,6 +11,11 @@ namespace passtrace {
 /// another of the same name, as argument promotion and the lowering of `func.func` do.
 using Lineage = std::vector<UnitId>;
 
+/// A symbol without the `.llvm.123` that ThinLTO adds to one that it exports.
+inline std::string_view withoutLtoSuffix(std::string_view symbol) {
+  return symbol.substr(0, symbol.find(".llvm."));
+}
+
 /// Each unit that has IR of its own is in exactly one.
 std::vector<Lineage> lineagesOf(const Process& process);
 

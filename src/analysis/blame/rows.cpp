@@ -1,20 +1,18 @@
 #include "analysis/blame/rows.h"
 
 namespace passtrace {
-namespace {
 
 std::optional<uint64_t> numberOf(const std::optional<Author>& author) {
   return author && author->step ? std::optional(static_cast<uint64_t>(*author->step))
                                 : std::nullopt;
 }
 
-} // namespace
-
 std::string_view nameOf(LineEvent event) {
   switch (event) {
   case LineEvent::Added: return "added";
   case LineEvent::Changed: return "changed";
   case LineEvent::Moved: return "moved";
+  case LineEvent::Inlined: return "inlined";
   default: return "removed";
   }
 }
@@ -35,21 +33,6 @@ void writeJson(Json& json, const BlamedLine& line) {
       .field("changed_step", numberOf(line.changed))
       .field("changed_pass", line.changed ? std::optional(line.changed->pass) : std::nullopt)
       .field("matched_by", nameOf(line.matching))
-      .endObject();
-}
-
-void writeJson(Json& json, const BlameEvent& event) {
-  json.beginObject()
-      .field("step", numberOf(event.author))
-      .field("pass", event.author.pass)
-      .field("event", nameOf(event.event))
-      .field("text", event.text)
-      .field("location", event.location.empty() ? std::nullopt : std::optional(event.location))
-      .field("matched_by", nameOf(event.matching))
-      .field("instruction", event.instruction)
-      .field("unit", event.unit)
-      .field("level", nameOf(event.level))
-      .field("file", event.file)
       .endObject();
 }
 

@@ -5,7 +5,8 @@
 
 namespace passtrace {
 
-enum class LineEvent : uint8_t { Added, Changed, Moved, Removed };
+/// `Inlined` is the removal of a line whose function had been inlined, and went as a whole.
+enum class LineEvent : uint8_t { Added, Changed, Moved, Removed, Inlined };
 /// How a line was followed from one version to the next.
 enum class Matching : uint8_t { Identity, Text };
 
@@ -27,23 +28,8 @@ struct BlamedLine {
   Matching matching{};
 };
 
-/// One thing that happened to a line.
-struct BlameEvent {
-  Author author;
-  LineEvent event{};
-  /// The line after the step, or before it for a removal.
-  std::string text;
-  /// `a.c:3:5`, followed by ` <- b.c:9:2` for each call that it was inlined through. May be empty.
-  std::string location;
-  Matching matching{};
-  /// The same for all events of one line. It counts from 1 within an answer.
-  uint64_t instruction = 0;
-  std::string unit;
-  Level level{};
-  std::string file;
-};
+std::optional<uint64_t> numberOf(const std::optional<Author>& author);
 
 void writeJson(Json& json, const BlamedLine& line);
-void writeJson(Json& json, const BlameEvent& event);
 
 } // namespace passtrace

@@ -38,7 +38,8 @@ bool SourceLine::isAmong(const ir::SourceLocations& locations) const {
 }
 
 SourceReader::SourceReader(IrPrinter& printer, DefinitionTexts& texts)
-    : texts_(texts), ofPrinter_(ir::Definitions([this, &printer](std::string_view reference) {
+    : printer_(printer), texts_(texts),
+      ofPrinter_(ir::Definitions([this, &printer](std::string_view reference) {
         return printer.definitionOf(reference, moment_);
       })) {}
 
@@ -53,6 +54,14 @@ std::optional<ir::SourceLocations> SourceReader::locationsOf(const IrLine& line,
       ofText_.emplace(ir::Definitions(lookupIn(text)));
   }
   return text_ && ofText_ ? ofText_->locationsOf(line.text, level) : std::nullopt;
+}
+
+std::string SourceReader::definitionOf(std::string_view reference, const IrLine& line,
+                                       Moment moment) {
+  if (std::string body = printer_.definitionOf(reference, moment); !body.empty())
+    return body;
+  const std::shared_ptr<const DefinitionText> text = texts_.definitionsFor(line.unit, moment);
+  return text ? lookupIn(text)(reference) : "";
 }
 
 } // namespace passtrace

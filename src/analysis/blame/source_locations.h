@@ -29,7 +29,11 @@ public:
   /// of single functions.
   std::optional<ir::SourceLocations> locationsOf(const IrLine& line, Moment moment);
 
+  /// The body of a node that the line names, or empty.
+  std::string definitionOf(std::string_view reference, const IrLine& line, Moment moment);
+
 private:
+  IrPrinter& printer_;
   DefinitionTexts& texts_;
   Moment moment_{};
   ir::LocationReader ofPrinter_;

@@ -1,5 +1,6 @@
 #include "analysis/lineage/ancestry.h"
 
+#include "analysis/assembly/emission.h"
 #include "analysis/lineage/first_versions.h"
 #include "analysis/lineage/rewrite_inference.h"
 #include "format/checksum.h"
@@ -22,7 +23,8 @@ bool Ancestry::hasSymbol(size_t process, std::string_view symbol) {
       std::vector<uint64_t>& hashes = symbols_[each.index];
       for (const Unit& unit : each.units)
         if (unit.isSymbol && !unit.changes.empty())
-          hashes.push_back(format::hashBytes(withoutLtoSuffix(unit.renames.empty() ? unit.name : unit.renames.back().second)));
+          hashes.push_back(format::hashBytes(
+              withoutLtoSuffix(unit.renames.empty() ? unit.name : unit.renames.back().second)));
       std::ranges::sort(hashes);
     });
   }
@@ -35,8 +37,11 @@ Ancestry::TrackLinks& Ancestry::linksOf(Track& track) {
   if (!isNew)
     return links;
   TrackSet& tracks = track.set();
+  if (const format::EmissionRecord* emission = tracks.links().emissionOf(track.units()[0]))
+    links.emitted = passtrace::linksOf(tracks.store(), *emission);
   for (const UnitId unit : track.units())
-    for (const format::LinkRecord& record : tracks.links().of(unit)) {
+    for (const format::LinkRecord& record :
+         links.emitted.empty() ? tracks.links().of(unit) : links.emitted) {
       const uint32_t life = record.to.unit == unit ? track.lifeOf(record.to) : noLife;
       if (record.relation == Relation::Replaces && record.from.unit == unit) {
         const uint32_t replaced = track.lifeOf(record.from);
@@ -44,7 +49,8 @@ Ancestry::TrackLinks& Ancestry::linksOf(Track& track) {
           continue;
         const uint32_t version = record.version != 0 ? track.versionNumbered(unit, record.version)
                                                      : track.deathOf(replaced);
-        const Replacement replacement{{&track, replaced}, {life != noLife ? &track : nullptr, life}, version};
+        const Replacement replacement{
+            {&track, replaced}, {life != noLife ? &track : nullptr, life}, version};
         links.byReplaced[replaced] = replacement;
         if (life != noLife && record.version != 0 && version != track.birthOf(life)) {
           links.byAbsorber.emplace(life, replacement);
@@ -91,8 +97,11 @@ const NewLinks& Ancestry::linksMadeIn(Track& track, uint32_t version) {
   NewLinks replacements;
   for (const Happening& happening : track.happeningsIn(version))
     if (happening.event == LineEvent::Added)
-      if (const std::vector<Link>& recorded = recordedSourcesOf({&track, happening.life}); !recorded.empty())
-        (mayHideCopies && recorded[0].relation == Relation::Replaces ? replacements : links)[happening.life] = recorded;
+      if (const std::vector<Link>& recorded = recordedSourcesOf({&track, happening.life});
+          !recorded.empty())
+        (mayHideCopies && recorded[0].relation == Relation::Replaces ? replacements
+                                                                     : links)[happening.life] =
+            recorded;
   if (version == 0)
     inferFirstVersion(*this, track, links);
   else
@@ -101,7 +110,8 @@ const NewLinks& Ancestry::linksMadeIn(Track& track, uint32_t version) {
     std::vector<Link>& all = links[life];
     std::erase_if(all, [&](const Link& link) {
       return (link.relation != Relation::CopyOf && link.relation != Relation::Widens) ||
-             link.evidence == Evidence::Candidate || std::ranges::count(recorded, link.from, &Link::from) != 0;
+             link.evidence == Evidence::Candidate ||
+             std::ranges::count(recorded, link.from, &Link::from) != 0;
     });
     all.insert(all.end(), recorded.begin(), recorded.end());
   }
@@ -111,9 +121,8 @@ const NewLinks& Ancestry::linksMadeIn(Track& track, uint32_t version) {
 const std::vector<Link>& Ancestry::sourcesOf(Life line) {
   const std::vector<Link>& recorded = recordedSourcesOf(line);
   const uint32_t birth = line.track->birthOf(line.index);
-  if (birth == noVersion ||
-      (!recorded.empty() && (recorded[0].relation != Relation::Replaces ||
-                             !copiesCode(line.track->authorOf(birth).pass))))
+  if (birth == noVersion || (!recorded.empty() && (recorded[0].relation != Relation::Replaces ||
+                                                   !copiesCode(line.track->authorOf(birth).pass))))
     return recorded;
   const NewLinks& links = linksMadeIn(*line.track, birth);
   const auto found = links.find(line.index);
@@ -122,9 +131,12 @@ const std::vector<Link>& Ancestry::sourcesOf(Life line) {
 
 std::vector<Ancestry::Replacement> Ancestry::absorbedBy(Life line) {
   std::vector<Replacement> absorbed;
-  for (auto [entry, end] = linksOf(*line.track).byAbsorber.equal_range(line.index); entry != end; ++entry)
+  for (auto [entry, end] = linksOf(*line.track).byAbsorber.equal_range(line.index); entry != end;
+       ++entry)
     absorbed.push_back(entry->second);
-  std::ranges::sort(absorbed, {}, [](const Replacement& one) { return std::pair(one.version, one.replaced.index); });
+  std::ranges::sort(absorbed, {}, [](const Replacement& one) {
+    return std::pair(one.version, one.replaced.index);
+  });
   return absorbed;
 }
 

@@ -47,6 +47,7 @@ private:
     /// By the life of the new line. The other is looked up only when it is wanted, as it may need
     /// another function's history.
     std::unordered_map<uint32_t, std::vector<const format::LinkRecord*>> recorded;
+    std::vector<format::LinkRecord> emitted;
     std::unordered_map<uint32_t, Replacement> byReplaced;
     std::unordered_multimap<uint32_t, Replacement> byAbsorber;
     NewLinks resolved;

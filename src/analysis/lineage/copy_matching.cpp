@@ -14,16 +14,20 @@ constexpr size_t mostStarts = 512;
 /// Simplifying drops lines of the original, and now and then adds one.
 constexpr uint32_t longestOldGap = 12;
 constexpr uint32_t longestNewGap = 3;
-/// What a like line scores, and what a run must score if nothing else speaks for it.
+/// What each likeness of two lines scores.
 constexpr int sameOpcode = 2;
 constexpr int sameShape = 4;
-constexpr int convincing = 3 * sameShape;
+constexpr int sameLocation = 2;
+constexpr int sameOperand = 2;
+constexpr int bestLikeness = sameShape + sameLocation + sameOperand;
+/// What a run must score if nothing else speaks for it.
+constexpr int convincing = 4 * sameShape;
 
 class CopyMatcher {
 public:
   CopyMatcher(const Snapshot& now, std::span<const Snapshot::Line* const> added,
-              std::span<const CopySource> sources, bool widens)
-      : now_(now), added_(added), widens_(widens) {
+              std::span<const CopySource> sources, CopyKind kind)
+      : now_(now), added_(added), widens_(kind == CopyKind::Vector) {
     for (const CopySource& source : sources)
       for (const Snapshot::Line& line : source.lines->lines) {
         const auto place = static_cast<uint32_t>(old_.size());
@@ -33,7 +37,8 @@ public:
           starts_[ir::mixHash(facts.opcode, facts.location())].push_back(place);
         starts_[keyOf(facts)].push_back(place);
         if (place > 0)
-          starts_[ir::mixHash(keyOf(*old_[place - 1].line->facts), keyOf(facts))].push_back(place - 1);
+          starts_[ir::mixHash(keyOf(*old_[place - 1].line->facts), keyOf(facts))].push_back(place -
+                                                                                            1);
       }
   }
 
@@ -44,16 +49,12 @@ public:
         ++next;
         continue;
       }
-      std::map<uint32_t, std::vector<Life>> originals;
+      std::map<uint32_t, std::vector<uint32_t>> originals;
       for (const Run& run : runs)
         for (const ir::Match pair : run.pairs)
-          originals[pair.after].push_back({old_[pair.before].source->track, old_[pair.before].line->life});
-      for (const auto& [place, lives] : originals) {
-        const LineFacts& facts = *added_[place]->facts;
-        links[added_[place]->life] =
-            linksTo(lives, widens_ && facts.isVector ? Relation::Widens : Relation::CopyOf,
-                    facts.location() != 0 ? Basis::Location : Basis::Order);
-      }
+          originals[pair.after].push_back(pair.before);
+      for (const auto& [place, olds] : originals)
+        link(place, olds, links);
       next = runs[0].pairs.back().after + 1;
     }
   }
@@ -68,55 +69,92 @@ private:
     int score = 0;
   };
 
+  void link(uint32_t place, const std::vector<uint32_t>& olds, NewLinks& links) const {
+    const LineFacts& facts = *added_[place]->facts;
+    const Old& first = old_[olds[0]];
+    // Passes add jumps and loop counters of their own, with borrowed locations.
+    if ((facts.isJump && !first.source->isCallee) ||
+        (widens_ && !facts.isVector && facts.shape != first.line->facts->shape) ||
+        (widens_ && (facts.isBranch || (facts.isPhi && !facts.isVector))))
+      return;
+    const auto isOwn = [&](uint32_t operand) {
+      return first.source->rewrite->isNew(operand) && !links.contains(operand);
+    };
+    if ((facts.predicate != 0 || facts.isBranch) && !facts.isVector &&
+        first.source->rewrite != nullptr &&
+        std::ranges::any_of(now_.operandsOf(*added_[place]), isOwn))
+      return;
+    std::vector<Life> lives;
+    lives.reserve(olds.size());
+    for (const uint32_t old : olds)
+      lives.push_back({old_[old].source->track, old_[old].line->life});
+    const bool isLocated = facts.location() != 0 && first.line->facts->location() != 0;
+    std::vector<Link>& made = links[added_[place]->life] =
+        linksTo(lives, widens_ && facts.isVector ? Relation::Widens : Relation::CopyOf,
+                isLocated ? Basis::Location : Basis::Order);
+    if (!isLocated && !first.source->isCallee &&
+        (widens_ || facts.shape != first.line->facts->shape))
+      made[0].evidence = Evidence::Candidate;
+  }
+
   uint64_t keyOf(const LineFacts& facts) const { return widens_ ? facts.opcode : facts.shape; }
 
   /// 0 if the new line cannot be a copy of the old.
   int likeness(uint32_t oldPlace, uint32_t place) const {
-    const LineFacts& old = *old_[oldPlace].line->facts;
+    const auto [source, line] = old_[oldPlace];
+    const LineFacts& old = *line->facts;
     const LineFacts& now = *added_[place]->facts;
-    if (old.opcode != now.opcode)
+    if (old.opcode != now.opcode || old.predicate != now.predicate ||
+        (now.isJump != old.isJump && !source->isCallee))
       return 0;
-    const int score = keyOf(old) == keyOf(now) ? sameShape : sameOpcode;
+    int score = keyOf(old) == keyOf(now) ? sameShape : sameOpcode;
+    if (source->rewrite != nullptr) {
+      const auto isShared = [&](uint32_t operand) {
+        return operand != noLife &&
+               std::ranges::count(source->lines->operandsOf(*line), operand) != 0;
+      };
+      score += std::ranges::any_of(now_.operandsOf(*added_[place]), isShared) ? sameOperand : 0;
+    }
+    // The inliner gives its call's location to a line that has none.
     if (old.locations.empty() || now.locations.empty())
-      return score;
-    // Inlining adds to the end of the calls that a line came through.
-    const bool fits = old_[oldPlace].source->isCallee
-                          ? std::ranges::mismatch(old.locations, now.locations).in1 == old.locations.end()
-                          : old.locations == now.locations;
-    return fits ? score + sameOpcode : 0;
+      return old.locations.empty() == now.locations.empty() || source->isCallee || now.isPhi ? score
+                                                                                             : 0;
+    // It adds to the end of the calls that a line came through.
+    const bool fits = source->isCallee ? std::ranges::mismatch(old.locations, now.locations).in1 ==
+                                             old.locations.end()
+                                       : old.locations == now.locations;
+    return fits ? score + sameLocation : 0;
   }
 
-  /// Whether an operand of the new line is a copy of something else than the old line's operand,
-  /// although that has a copy of its own.
+  /// Whether the old line uses one whose copy the new line does not use.
   bool contradicts(const Run& run, ir::Match pair) const {
     constexpr size_t lookBack = 16;
     const auto [source, line] = old_[pair.before];
     const auto oldOperands = source->lines->operandsOf(*line);
     const auto operands = now_.operandsOf(*added_[pair.after]);
-    if (operands.size() != oldOperands.size() || line->facts->isPhi)
+    if (widens_ || operands.size() != oldOperands.size() || line->facts->isPhi)
       return false;
-    const auto recent = std::span(run.pairs).last(std::min(run.pairs.size(), lookBack));
-    for (size_t i = 0; i < operands.size(); ++i)
-      for (const ir::Match earlier : recent)
-        if (old_[earlier.before].line->life == oldOperands[i] &&
-            std::ranges::count(operands, added_[earlier.after]->life) == 0 && !widens_)
-          return true;
-    return false;
+    return std::ranges::any_of(
+        std::span(run.pairs).last(std::min(run.pairs.size(), lookBack)), [&](ir::Match earlier) {
+          return std::ranges::count(oldOperands, old_[earlier.before].line->life) != 0 &&
+                 std::ranges::count(operands, added_[earlier.after]->life) == 0;
+        });
   }
 
   /// The best pair soon after the run's last, and what it adds to the score.
   std::pair<ir::Match, int> nextPair(const Run& run) const {
     const ir::Match last = run.pairs.back();
     std::pair<ir::Match, int> best{last, INT32_MIN};
+    // The vectoriser makes each instruction once for each part of an interleaved loop.
     for (uint32_t newGap = 0; newGap <= longestNewGap; ++newGap)
-      for (uint32_t oldGap = 0; oldGap <= longestOldGap; ++oldGap) {
-        const ir::Match pair{last.before + 1 + oldGap, last.after + 1 + newGap};
+      for (uint32_t step = widens_ ? 0 : 1; step <= longestOldGap; ++step) {
+        const ir::Match pair{last.before + step, last.after + 1 + newGap};
+        const int cost = static_cast<int>(5 * newGap + (step == 1 ? 0 : 3 + step / 4));
         if (pair.after >= added_.size() || pair.before >= old_.size() ||
             old_[pair.before].source != old_[last.before].source)
           break;
-        const int cost = static_cast<int>(3 * newGap + (oldGap == 0 ? 0 : 2 + oldGap / 4));
-        if (sameShape + sameOpcode - cost <= best.second)
-          break;
+        if (bestLikeness - cost <= best.second)
+          continue;
         if (const int score = likeness(pair.before, pair.after);
             score != 0 && score - cost > best.second && !contradicts(run, pair))
           best = {pair, score - cost};
@@ -149,16 +187,38 @@ private:
     return {};
   }
 
-  /// Several if they are equally good.
+  /// Lines between the run's original and the place of its copy. 0 in another function.
+  uint32_t distanceOf(const Run& run) const {
+    const Rewrite* rewrite = old_[run.pairs[0].before].source->rewrite;
+    if (rewrite == nullptr)
+      return 0;
+    const uint32_t gap = rewrite->gapOf(*added_[run.pairs[0].after]);
+    const uint32_t first = run.pairs.front().before;
+    const uint32_t end = run.pairs.back().before + 1;
+    return gap < first ? first - gap : gap > end ? gap - end : 0;
+  }
+
+  /// Several if they are equally good. A copy is usually put beside its original.
   std::vector<Run> bestRunsFrom(uint32_t place) const {
+    const auto rankOf = [&](const Run& run) {
+      return run.score - 3 * static_cast<int>(std::bit_width(distanceOf(run) / 4));
+    };
     const auto keepBest = [&](std::vector<Run>& best, Run run) {
-      if (!best.empty() && run.score > best[0].score)
+      if (!best.empty() && rankOf(run) > rankOf(best[0]))
         best.clear();
-      if (best.empty() || run.score == best[0].score)
+      if (best.empty() || rankOf(run) == rankOf(best[0]))
         best.push_back(std::move(run));
     };
     std::vector<Run> trials;
-    for (const uint32_t start : startsFor(place))
+    const std::span<const uint32_t> known = startsFor(place);
+    std::vector<uint32_t> starts(known.begin(), known.end());
+    // Its shape may have changed, as constants took the place of a loop's first values.
+    if (const Rewrite* rewrite = old_.empty() ? nullptr : old_[0].source->rewrite)
+      for (uint32_t start = rewrite->gapOf(*added_[place]), end = start + longestOldGap;
+           start < std::min<size_t>(end, old_.size()); ++start)
+        if (!std::ranges::binary_search(known, start))
+          starts.push_back(start);
+    for (const uint32_t start : starts)
       if (likeness(start, place) != 0)
         keepBest(trials, extend({start, place}, trialLength));
     // Code that repeats itself this often would take quadratic time.
@@ -171,9 +231,21 @@ private:
   }
 
   bool isConvincing(const Run& run) const {
+    constexpr uint32_t beside = 8;
     const auto [source, line] = old_[run.pairs[0].before];
-    return run.score >= convincing || source->isCallee ||
-           (line->facts->location() != 0 && added_[run.pairs[0].after]->facts->location() != 0);
+    const LineFacts& first = *added_[run.pairs[0].after]->facts;
+    if (source->isCallee)
+      return true;
+    if (widens_ && std::ranges::none_of(run.pairs, [&](ir::Match pair) {
+          return added_[pair.after]->facts->isVector;
+        }))
+      return false;
+    if (first.isJump)
+      return false;
+    const bool isAlike = keyOf(first) == keyOf(*line->facts);
+    return run.score >= convincing ||
+           (first.location() != 0 && (isAlike || run.pairs.size() > 1)) ||
+           (distanceOf(run) <= beside && run.score >= sameShape + sameOperand);
   }
 
   const Snapshot& now_;
@@ -187,9 +259,9 @@ private:
 } // namespace
 
 void matchCopies(const Snapshot& now, std::span<const Snapshot::Line* const> added,
-                 std::span<const CopySource> sources, bool widens, NewLinks& links) {
+                 std::span<const CopySource> sources, CopyKind kind, NewLinks& links) {
   if (!added.empty())
-    CopyMatcher(now, added, sources, widens).match(links);
+    CopyMatcher(now, added, sources, kind).match(links);
 }
 
 } // namespace passtrace

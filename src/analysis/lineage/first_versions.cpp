@@ -6,8 +6,8 @@
 #include "support/text.h"
 
 #include <algorithm>
-#include <ranges>
 #include <numeric>
+#include <ranges>
 
 namespace passtrace {
 namespace {
@@ -36,9 +36,8 @@ public:
                      level == Level::Asm ? Relation::EmittedFrom : Relation::SelectedFrom);
     else if (change_.step != noStep)
       linkToOtherFunctions();
-    else if (level == Level::Llvm && change_.size != 0 && !linkToSameFunction(tracks_, moment_) &&
-             !linkToMlir())
-      linkToEarlierProcess();
+    else if (level == Level::Llvm && change_.size != 0)
+      linkHandedOver();
   }
 
 private:
@@ -85,12 +84,30 @@ private:
         links_[line.life] = linksTo(found->second, relation, Basis::Location);
   }
 
+  /// Only a module that was read back has a past. A frontend may give two modules the same
+  /// function.
+  void linkHandedOver() {
+    const UnitId module = process_.unit(change_.unit).parent;
+    const std::string_view name = process_.unit(module).name;
+    const auto earlier = std::span(process_.units).first(static_cast<size_t>(module));
+    const bool wasSeen = std::ranges::any_of(
+        earlier, [&](const Unit& unit) { return unit.isFile && unit.name == name; });
+    const bool isFile = std::ranges::any_of(std::array{".o", ".bc", ".ll", ")", "<stdin>"},
+                                            [&](const char* end) { return name.ends_with(end); });
+    const bool isRust = process_.tool.starts_with("rustc");
+    if ((wasSeen || !isRust) && linkToSameFunction(tracks_, moment_))
+      return;
+    if (!linkToMlir() && (isFile || isRust))
+      linkToEarlierProcess(isFile || wasSeen);
+  }
+
   /// Translation keeps the order of operations, and makes one instruction of nearly each.
   bool linkToMlir() {
     const Source source = latestBefore(Level::Mlir);
     if (source.track == nullptr)
       return false;
-    const std::vector<ir::Match> pairs = ir::alignSequences(opcodesOf(*source.lines), opcodesOf(now()));
+    const std::vector<ir::Match> pairs =
+        ir::alignSequences(opcodesOf(*source.lines), opcodesOf(now()));
     const auto isPhi = [](const Line& line) { return line.facts->isPhi; };
     const size_t count = now().lines.size() - std::ranges::count_if(now().lines, isPhi);
     const bool isClose = 10 * pairs.size() >= 9 * count;
@@ -98,7 +115,8 @@ private:
       const Line& old = source.lines->lines[before];
       const Line& line = now().lines[after];
       const bool located = old.facts->location() != 0 && line.facts->location() != 0;
-      const bool agree = located && std::ranges::count(old.facts->locations, line.facts->location()) != 0;
+      const bool agree =
+          located && std::ranges::count(old.facts->locations, line.facts->location()) != 0;
       if (agree || isClose)
         links_.try_emplace(line.life, linksTo({{source.track, old.life}}, Relation::TranslatedFrom,
                                               agree ? Basis::Location : Basis::Order));
@@ -123,8 +141,9 @@ private:
       if (opcodesOf(*source.lines) != opcodesOf(now()))
         continue;
       for (size_t i = 0; i < now().lines.size(); ++i)
-        links_.try_emplace(now().lines[i].life, linksTo({{source.track, source.lines->lines[i].life}},
-                                                       Relation::Same, Basis::Order));
+        links_.try_emplace(
+            now().lines[i].life,
+            linksTo({{source.track, source.lines->lines[i].life}}, Relation::Same, Basis::Order));
       return true;
     }
     return false;
@@ -144,11 +163,7 @@ private:
     return {};
   }
 
-  void linkToEarlierProcess() {
-    // A frontend's IR comes from nowhere else.
-    const auto isFrontend = [](const Pass& pass) { return pass.level == Level::Frontend; };
-    if (std::ranges::any_of(process_.passes, isFrontend))
-      return;
+  void linkToEarlierProcess(bool mayBeFromOtherModule) {
     const std::string file = sourceFileOf(tracks_, change_.unit, process_.lastMoment());
     std::vector<TrackSet*> others;
     for (size_t index = process_.index; index-- > 0;) {
@@ -157,9 +172,11 @@ private:
       TrackSet& tracks = ancestry_.tracksOf(index);
       const Moment end = tracks.process().lastMoment();
       const std::vector<UnitId> units = tracks.unitsNamed(name_, Level::Llvm);
-      if (!units.empty() && sourceFileOf(tracks, units.back(), end) == file && linkToSameFunction(tracks, end))
+      if (!units.empty() && sourceFileOf(tracks, units.back(), end) == file &&
+          linkToSameFunction(tracks, end))
         return;
-      others.push_back(&tracks);
+      if (mayBeFromOtherModule)
+        others.push_back(&tracks);
     }
     // An import, or full LTO. Several compiles may have had an inline function.
     NewLinks known = std::exchange(links_, {});
@@ -178,7 +195,8 @@ private:
   void linkToOtherFunctions() {
     constexpr size_t mostSources = 64;
     const Step& step = process_.steps[change_.step];
-    std::vector<UnitId> units = tracks_.unitsNamed(name_.substr(0, name_.find('.', 1)), track_.level());
+    std::vector<UnitId> units =
+        tracks_.unitsNamed(name_.substr(0, name_.find('.', 1)), track_.level());
     std::erase_if(units, [&](UnitId unit) { return !tracks_.store().keptAt(unit, step.before); });
     if (units.empty())
       for (auto i = static_cast<size_t>(step.before); i < static_cast<size_t>(step.after); ++i)
@@ -194,9 +212,10 @@ private:
     for (const Line& line : now().lines)
       if (!links_.contains(line.life))
         added.push_back(&line);
-    matchCopies(now(), added, sources, false, links_);
+    matchCopies(now(), added, sources, CopyKind::Plain, links_);
     for (const Line* line : added)
-      links_.try_emplace(line->life, std::vector<Link>{{Relation::MadeFromNothing, Evidence::Inferred, Basis::Elimination}});
+      links_.try_emplace(line->life, std::vector<Link>{{Relation::MadeFromNothing,
+                                                        Evidence::Inferred, Basis::Elimination}});
   }
 
   Ancestry& ancestry_;

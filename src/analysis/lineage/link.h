@@ -25,6 +25,14 @@ struct Link {
   Life from;
 };
 
+/// What a step did to make `line`: "inlined", "replaced", "selected" and so on.
+std::string_view nameOf(const Link& link, Life line);
+std::string_view nameOf(Evidence evidence);
+std::string_view nameOf(Basis basis);
+
+/// The version of a source as the step that made `line` found it.
+uint32_t versionSeenBy(Life line, Life source);
+
 /// By the life of a line that one version added.
 using NewLinks = std::unordered_map<uint32_t, std::vector<Link>>;
 

@@ -1,11 +1,6 @@
 #include "analysis/lineage/track.h"
 
 #include "analysis/lineage/track_set.h"
-#include "format/checksum.h"
-#include "ir/debug_info.h"
-#include "ir/equality.h"
-#include "ir/line_shape.h"
-#include "ir/lines.h"
 #include "support/key_numbers.h"
 #include "support/text.h"
 
@@ -13,58 +8,6 @@
 #include <numeric>
 
 namespace passtrace {
-namespace {
-
-bool hasRoles(Level level) {
-  return level == Level::Llvm || level == Level::Mir || level == Level::Asm;
-}
-
-/// What translation makes of an operation of MLIR's LLVM dialect.
-std::string_view asLlvmOpcode(std::string_view name) {
-  for (const std::string_view intrinsics : {"llvm.intr.", "llvm.call", "llvm.inline_asm", "rocdl.", "nvvm."})
-    if (name.starts_with(intrinsics))
-      return "call";
-  return name == "llvm.cond_br" ? "br"
-         : name == "llvm.return" ? "ret"
-                                 : name.substr(name.starts_with("llvm.") ? 5 : 0);
-}
-
-bool hasVectorType(std::string_view text) {
-  for (size_t at = 0; (at = text.find('<', at)) != std::string_view::npos; ++at)
-    if (const size_t end = text.find(' ', at);
-        text.substr(0, at).ends_with("vector") ||
-        (end != std::string_view::npos && text.substr(end).starts_with(" x ")))
-      return true;
-  return false;
-}
-
-LineFacts factsOf(std::string_view text, Level level, const ir::SourceLocations& locations) {
-  thread_local std::string buffer;
-  thread_local ir::LineShape shape;
-  const std::string_view bare = trim(ir::withoutAnnotations(trim(text), level, buffer));
-  ir::readShape(bare, {.level = level, .metadataNumbers = true, .givenNames = true}, shape);
-  const std::string_view opcode = ir::opcodeOf(bare, level);
-  const auto defined = shape.names.begin() + shape.defined;
-  LineFacts facts{.shape = shape.hash,
-                  .opcode = format::hashBytes(level == Level::Mlir ? asLlvmOpcode(opcode) : opcode),
-                  .uses = {defined, shape.names.end()},
-                  .defines = {shape.names.begin(), defined},
-                  .isInstruction = !bare.empty() && !ir::isDebugLine(text, level) &&
-                                   (hasRoles(level) || (!contains("}^#!", bare.substr(0, 1)) &&
-                                                        !opcode.starts_with("llvm.mlir."))),
-                  .isVector = hasVectorType(bare),
-                  .isPhi = opcode == "phi" || opcode == "PHI"};
-  if (!locations.empty() && locations[0].line != 0)
-    for (const ir::SourceLocation& location : locations) {
-      // Levels spell a file's folder in different ways.
-      const std::string_view name = std::string_view(location.file).substr(location.file.rfind('/') + 1);
-      facts.locations.push_back(
-          ir::mixHash(format::hashBytes(name), location.line << 20 | location.column));
-    }
-  return facts;
-}
-
-} // namespace
 
 Track::Track(TrackSet& set, const Lineage& units)
     : set_(set), units_(units), printer_(set.store()), sources_(printer_, set.texts()) {
@@ -112,6 +55,20 @@ uint32_t Track::versionAt(Moment moment) const {
   while (version != noVersion && versions_[version].unit == UnitId::None)
     --version;
   return version;
+}
+
+const Change& Track::changeOf(uint32_t version) const {
+  return set_.process().changes[static_cast<size_t>(momentOf(version)) - 1];
+}
+
+bool Track::losesBody(uint32_t version) const {
+  const Change& change = changeOf(version);
+  // The inliner leaves an `unreachable` in a function that is no longer called.
+  const bool isByCaller = change.step != noStep &&
+                          set_.process().steps[change.step].unit != change.unit &&
+                          contains(authorOf(version).pass, "Inliner");
+  return change.kind == ChangeKind::Deleted ||
+         (level() == Level::Llvm && change.size <= (isByCaller ? 1 : 0));
 }
 
 uint32_t Track::versionNumbered(UnitId unit, uint32_t number) const {
@@ -176,7 +133,8 @@ std::optional<LinePlace> Track::placeOf(uint32_t life, uint32_t version) {
   const auto found = std::ranges::find(lives, life);
   if (found == lives.end())
     return std::nullopt;
-  return LinePlace{unitOf(version), momentOf(version), static_cast<uint32_t>(found - lives.begin())};
+  return LinePlace{unitOf(version), momentOf(version),
+                   static_cast<uint32_t>(found - lives.begin())};
 }
 
 void Track::learnFacts(uint32_t version) {
@@ -193,7 +151,9 @@ void Track::learnFacts(uint32_t version) {
     if (known[lines.serial(i)] != nullptr)
       continue;
     known[lines.serial(i)] = &none;
-    if (lines.head(i).role == LineRole::Instruction || !hasRoles(language))
+    if (const format::LineHead& head = lines.head(i);
+        head.role == LineRole::Instruction || !hasRoles(language) ||
+        (head.role == LineRole::Label && head.id == LineId::None))
       unknown.push_back(i);
   }
   if (unknown.empty())
@@ -201,6 +161,7 @@ void Track::learnFacts(uint32_t version) {
   for (const IrLine& line : printer_.printSome(unit, moment, unknown)) {
     LineFacts& facts = facts_.emplace_back(factsOf(
         line.text, language, sources_.locationsOf(line, moment).value_or(ir::SourceLocations())));
+    facts.isInstruction = isInstruction(line, language);
     known[lines.serial(line.index)] = &facts;
     if (line.id == LineId::None || language != Level::Llvm)
       continue;
@@ -239,11 +200,13 @@ std::shared_ptr<const Snapshot> Track::snapshot(uint32_t version) {
 
   auto made = std::make_shared<Snapshot>();
   made->places.assign(history_.lives.size(), ir::noLine);
+  uint32_t block = noLife;
   for (size_t i = 0; i < lives.size(); ++i) {
     const LineFacts* facts = factsAt(i);
+    block = lines.head(i).role == LineRole::Label ? lives[i] : block;
     if (facts->isInstruction) {
       made->places[lives[i]] = made->lines.size();
-      made->lines.push_back({lives[i], facts, static_cast<uint32_t>(made->operands.size())});
+      made->lines.push_back({lives[i], facts, static_cast<uint32_t>(made->operands.size()), block});
       for (const uint64_t value : facts->uses)
         made->operands.push_back(definerOf(value));
     }
@@ -253,6 +216,12 @@ std::shared_ptr<const Snapshot> Track::snapshot(uint32_t version) {
   if (snapshots_.size() == 2)
     snapshots_.pop_front();
   return snapshots_.emplace_back(version, std::move(made)).second;
+}
+
+std::string textOf(Life line, uint32_t version) {
+  const std::optional<LinePlace> place = line.track->placeOf(line.index, version);
+  const std::string text = place ? printPlaces(line.track->printer(), {&*place, 1})[0].text : "";
+  return text.empty() ? "an argument" : bareText(text, line.track->level());
 }
 
 } // namespace passtrace

@@ -2,7 +2,9 @@
 
 #include "analysis/blame/history.h"
 #include "analysis/blame/source_locations.h"
+#include "analysis/lineage/line_facts.h"
 #include "analysis/lineage/recorded_links.h"
+#include "ir/text_match.h"
 
 #include <deque>
 
@@ -11,29 +13,14 @@ namespace passtrace {
 constexpr uint32_t noLife = UINT32_MAX;
 constexpr uint32_t noVersion = UINT32_MAX;
 
-/// What a line is recognised by in a copy, or at another level. It holds no names.
-struct LineFacts {
-  uint64_t shape = 0;
-  /// As LLVM IR spells it, also for MLIR's LLVM dialect.
-  uint64_t opcode = 0;
-  /// Its own location, and then each call that it was inlined through. None for line 0.
-  std::vector<uint64_t> locations;
-  /// The values that it uses and defines: ids, or else hashes of their names.
-  std::vector<uint64_t> uses;
-  std::vector<uint64_t> defines;
-  bool isInstruction = false;
-  bool isVector = false;
-  bool isPhi = false;
-
-  uint64_t location() const { return locations.empty() ? 0 : locations[0]; }
-};
-
 /// The instructions of one version.
 struct Snapshot {
   struct Line {
     uint32_t life = 0;
     const LineFacts* facts = nullptr;
     uint32_t firstOperand = 0;
+    /// The life of its label.
+    uint32_t block = noLife;
   };
   std::vector<Line> lines;
   std::vector<uint32_t> operands;
@@ -72,6 +59,14 @@ public:
   UnitId unitOf(uint32_t version) const { return versions_[version].unit; }
   /// The last one with lines at or before `moment`, or `noVersion`.
   uint32_t versionAt(Moment moment) const;
+  uint32_t previousVersion(uint32_t version) const {
+    return versionAt(static_cast<Moment>(static_cast<uint32_t>(momentOf(version)) - 1));
+  }
+  const Change& changeOf(uint32_t version) const;
+  /// Whether the step took the function's code away as a whole.
+  bool losesBody(uint32_t version) const;
+  /// Whether the probe gave the lines an identity.
+  bool hasIds() const { return !byUnit_.empty() && !byUnit_.rbegin()->second.lifeById.empty(); }
   /// The one that a unit's own numbering calls so, or `noVersion`.
   uint32_t versionNumbered(UnitId unit, uint32_t number) const;
   std::span<const Happening> happeningsIn(uint32_t version) const;
@@ -126,5 +121,8 @@ struct Life {
 
   auto operator<=>(const Life&) const = default;
 };
+
+/// As `bareText` gives it, in that version or the last that had the line.
+std::string textOf(Life line, uint32_t version);
 
 } // namespace passtrace

@@ -1,4 +1,5 @@
 #include "analysis/blame/blame.h"
+#include "analysis/lineage/trace.h"
 #include "analysis/queries/selection.h"
 #include "analysis/queries/step_ir.h"
 #include "cli/command.h"
@@ -48,6 +49,17 @@ void printLines(const std::vector<BlamedLine>& lines) {
   table.print();
 }
 
+std::string describeParent(const BlameEvent& event) {
+  if (!event.parent)
+    return {};
+  const auto& [instruction, relation, evidence] = *event.parent;
+  if (relation == "folded")
+    return fmt::format(", where inlining made no copy of [{}] ({})", instruction, nameOf(evidence));
+  return fmt::format(", {} [{}] ({})",
+                     relation == "replaced" ? "in place of" : fmt::format("{} from", relation),
+                     instruction, nameOf(evidence));
+}
+
 /// One paragraph for each instruction, under the unit that it was in.
 void printLives(std::vector<BlameEvent> events) {
   std::map<uint64_t, size_t> firstEvents;
@@ -55,6 +67,8 @@ void printLives(std::vector<BlameEvent> events) {
     firstEvents.emplace(event.instruction, firstEvents.size());
   std::ranges::stable_sort(events, {},
                            [&](const BlameEvent& event) { return firstEvents[event.instruction]; });
+  const bool numbersLines =
+      std::ranges::any_of(events, [](const BlameEvent& event) { return event.parent.has_value(); });
   size_t width = 0;
   for (const BlameEvent& event : events)
     width = std::max(width, event.author.pass.size());
@@ -69,8 +83,11 @@ void printLives(std::vector<BlameEvent> events) {
       const std::string& where =
           events[located].location.empty() ? event.file : events[located].location;
       print(i == 0 ? "" : "\n");
-      printLine(paint(Colour::Bold, printable(fmt::format("{} ({}) {}", demangle(event.unit),
-                                                          nameOf(event.level), where))));
+      printLine(paint(Colour::Bold, printable(fmt::format(
+                                        "{}{} ({}) {}",
+                                        numbersLines ? fmt::format("[{}] ", event.instruction) : "",
+                                        demangle(event.unit), nameOf(event.level), where))) +
+                describeParent(event));
     }
     const Colour colour = event.event == LineEvent::Added     ? Colour::Green
                           : event.event == LineEvent::Removed ? Colour::Red
@@ -79,6 +96,13 @@ void printLives(std::vector<BlameEvent> events) {
                           paint(colour, fmt::format("{:7}", nameOf(event.event))),
                           printable(event.author.pass), width,
                           marked(event.matching, printable(event.text))));
+    const auto printDetail = [&](const std::string& text) {
+      printLine(paint(Colour::Dim, fmt::format("{:{}}{}", "", width + 21, printable(text))));
+    };
+    if (event.replacedBy)
+      printDetail("replaced by " + *event.replacedBy);
+    for (const DecisionRow& remark : event.remarks)
+      printDetail(fmt::format("{} by {}: {}", remark.kind, remark.pass, remark.text));
   }
 }
 
@@ -89,6 +113,10 @@ public:
     options.option("--unit", &unit_, "U", "The function or other unit");
     options.option("--grep", &grep_, "TEXT", "Follow the instructions that ever held this text");
     options.option("--line", &line_, "FILE:LINE", "Follow the instructions from this source line");
+    options.option("--variable", &variable_, "NAME",
+                   "Follow the instructions that give, load or store this source variable");
+    options.flag("--surviving", surviving_,
+                 "Only those that are still there in the end, with the remarks about them");
     options.option("--level", &level_, "LEVEL", "Only this kind of IR")
         .oneOf({"llvm", "mir", "asm", "mlir", "hlo", "halide"});
     options.option("--file", &file_, "TEXT", "Only compiles of files with this in their name");
@@ -98,13 +126,14 @@ public:
   }
 
   int run() override {
-    if (!unit_ && !grep_ && !line_)
-      fail("say what to blame: --unit U, --grep TEXT or --line FILE:LINE");
-    if (step_ && (grep_ || line_))
-      fail("--step picks one version of a unit; --grep and --line search all of them");
+    const bool searches = grep_ || line_ || variable_ || surviving_;
+    if (!unit_ && !grep_ && !line_ && !variable_)
+      fail("say what to blame: --unit U, --grep TEXT, --line FILE:LINE or --variable NAME");
+    if (step_ && searches)
+      fail("--step picks one version of a unit; --grep, --line and --variable search all of them");
     const Recording recording = replaying_.open(path_, {step_, unit_, file_});
     warnOfDamage(recording.caveats());
-    if (grep_ || line_)
+    if (searches)
       trace(recording);
     else
       annotate(recording);
@@ -137,16 +166,18 @@ private:
   }
 
   void trace(const Recording& recording) {
-    const LineChoice choice{grep_, line_ ? std::optional(SourceLine(*line_)) : std::nullopt};
+    const LineChoice choice{grep_, line_ ? std::optional(SourceLine(*line_)) : std::nullopt,
+                            variable_};
     LineTrace trace;
     for (size_t index = 0; index < recording.processCount(); ++index) {
-      const Process process = recording.load(index);
-      const std::vector<UnitId> units = selectUnits(process, true);
-      if (units.empty())
+      // Most compiles of a build do not have the unit, and their IR is not read.
+      if (recording.processCount() > 1 && selectUnits(recording.load(index), true).empty())
         continue;
-      warnOfDamage(process.caveats);
-      IrStore store(recording.file(index), process);
-      traceLines(store, units, choice, trace);
+      Ancestry ancestry(recording);
+      TrackSet& tracks = ancestry.tracksOf(index);
+      warnOfDamage(tracks.process().caveats);
+      traceLines(ancestry, tracks, selectUnits(tracks.process(), true), choice,
+                 surviving_ ? Keep::Survivors : Keep::All, trace);
     }
     if (!trace.sawIr)
       failWithoutIr(recording);
@@ -162,14 +193,25 @@ private:
       fail("this IR has no source locations; compile with -g or -gline-tables-only, or for MLIR "
            "with --mlir-print-debuginfo");
     if (trace.events.empty())
-      return printNote("no instruction ever matched");
+      return printNote(surviving_ ? "no instruction that matched survives"
+                                  : "no instruction ever matched");
     startPager();
     if (json_) {
-      std::ranges::for_each(trace.events, printJsonRow<BlameEvent>);
-      return;
+      for (const BlameEvent& event : trace.events) {
+        Json json;
+        writeFields(json.beginObject(), event);
+        printLine(json.endObject().take());
+      }
+    } else {
+      printLives(trace.events);
+      noteMatching(trace.events);
     }
-    printLives(trace.events);
-    noteMatching(trace.events);
+    if (trace.tooManyToFollow)
+      printNote(fmt::format("more than {} instructions matched in one compile, so their copies and "
+                            "replacements were not followed",
+                            formatCount(mostFollowedLines)));
+    if (surviving_ && !trace.sawDecisions)
+      printNote("there are no remarks to show; record with --decisions");
   }
 
   /// Of a symbol's units, the last at its highest level.
@@ -237,9 +279,11 @@ private:
   std::optional<std::string> unit_;
   std::optional<std::string> grep_;
   std::optional<std::string> line_;
+  std::optional<std::string> variable_;
   std::optional<std::string> level_;
   std::string file_;
   std::optional<uint64_t> step_;
+  bool surviving_ = false;
   bool json_ = false;
   bool unitExists_ = false;
   Replaying replaying_;

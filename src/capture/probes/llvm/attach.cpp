@@ -5,11 +5,11 @@
 #include "capture/probes/llvm/address_set.h"
 #include "capture/probes/llvm/backend/pipeline_watcher.h"
 #include "capture/probes/llvm/bisect.h"
+#include "capture/probes/llvm/copy_hooks.h"
 #include "capture/probes/llvm/modules.h"
 #include "capture/probes/llvm/phases.h"
 #include "capture/probes/llvm/step_recorder.h"
 #include "capture/probes/llvm/versions.h"
-#include "capture/probes/llvm/copy_hooks.h"
 
 #include <llvm/Analysis/LazyCallGraph.h>
 #include <llvm/Analysis/LoopInfo.h>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "capture/probes/llvm/line_history.h"
-#include "capture/probes/llvm/module_text.h"
 #include "capture/probes/llvm/line_links.h"
+#include "capture/probes/llvm/module_text.h"
 
 #include <deque>
 

@@ -1,9 +1,9 @@
 #include "capture/probes/llvm/step_recorder.h"
 
+#include "capture/probes/llvm/copy_hooks.h"
 #include "capture/probes/llvm/remarks.h"
 #include "capture/probes/llvm/verify.h"
 #include "capture/recorder/failures.h"
-#include "capture/probes/llvm/copy_hooks.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/DiagnosticHandler.h>
