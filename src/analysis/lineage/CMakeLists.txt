@@ -1,2 +1,2 @@
-passtrace_library(passtrace_lineage passtrace_blame passtrace_decisions)
+passtrace_library(passtrace_lineage passtrace_assembly passtrace_decisions)
 passtrace_link_into_command(passtrace_lineage)

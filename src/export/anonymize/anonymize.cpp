@@ -2,7 +2,9 @@
 
 #include "export/anonymize/labels.h"
 #include "export/anonymize/lanes.h"
+#include "format/code_records.h"
 #include "format/directory.h"
+#include "format/lineage_records.h"
 #include "format/process_writer.h"
 #include "support/files.h"
 
@@ -25,6 +27,12 @@ std::string copyProcess(const ProcessFile& file, const Process& process, Context
   copyDecisions(file.read(Lane::Decisions), decisions);
   LaneCopy gpu = laneCopy(Lane::Gpu);
   copyGpu(file.read(Lane::Gpu), gpu);
+  LaneCopy lineage = laneCopy(Lane::Lineage);
+  lineage.copyAll(file.read(Lane::Lineage), LaneCopy::AtGap::Continue,
+                  [&](uint32_t, const RawRecord& raw) {
+                    return lineage.copy<LinkRecord>(raw) || lineage.copy<EmissionRecord>(raw) ||
+                           lineage.copy<SpillRecord>(raw);
+                  });
   LaneCopy events = laneCopy(Lane::Events);
   copyEvents(file.read(Lane::Events), events);
 
