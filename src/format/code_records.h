@@ -11,6 +11,10 @@ namespace property {
 constexpr std::string_view lineage = "lineage";
 } // namespace property
 
+namespace caveat {
+constexpr std::string_view machineCodeNotFollowed = "machine_code_not_followed";
+} // namespace caveat
+
 namespace counter {
 /// Of a function: its instructions without padding, and those that store to or load from a spill
 /// slot.
@@ -61,6 +65,8 @@ struct SpillRecord {
   /// The LLVM function, and its lines whose value the slot may hold here.
   UnitId function{};
   std::vector<LineId> values;
+  /// Those for which it may hold something on the way to their value, such as an address.
+  std::vector<LineId> users;
   /// 0 outside loops. For the innermost one: the number of its header, the first instruction there,
   /// and the LLVM branch that closes the loop.
   uint32_t loopDepth = 0;
@@ -68,7 +74,7 @@ struct SpillRecord {
   LineId loopStart{};
   LineId loopBranch{};
   auto fields() {
-    return std::tie(machineCode, line, flags, bytes, function, values, loopDepth, loopHeader,
+    return std::tie(machineCode, line, flags, bytes, function, values, users, loopDepth, loopHeader,
                     loopStart, loopBranch);
   }
 };

@@ -7,6 +7,14 @@ namespace passtrace::llvm_probe {
 using namespace llvm;
 using Blame = ModuleTracker::Blame;
 
+BackendRun::BackendRun(ModuleTracker& module, MachineModuleInfo* machineModule)
+    : module_(module), machineModule_(machineModule),
+      lineage_(machineModule != nullptr &&
+                       MachineLineage::isWanted(module.encoders().fragments.stream())
+                   ? std::make_unique<MachineLineage>(module)
+                   : nullptr),
+      machine_(module, lineage_.get()) {}
+
 void BackendRun::captureInput() {
   if (machineModule_ == nullptr || !recorder::settings().keepIr)
     return;
@@ -17,34 +25,59 @@ void BackendRun::captureInput() {
 
 void BackendRun::watchPrinter(AsmPrinter& printer) {
   emitted_.emplace(printer, module_);
+  if (lineage_ && emitted_->writesElf())
+    emitted_->trace = &trace_.emplace(printer);
 }
 
 void BackendRun::recordObject(format::Stream& stream) {
   if (emitted_)
     emitted_->recordObject(stream);
+  if (trace_)
+    trace_->write(stream);
 }
 
 const MachineFunction* BackendRun::codeOf(const GlobalUnit& function) const {
   return machineModule_->getMachineFunction(cast<Function>(*function.global()));
 }
 
+void BackendRun::beginPrinter() {
+  emitted_->beginFunction();
+  if (trace_)
+    trace_->beginFunction([this](const MachineInstr& emitted) { return lineage_->idOf(emitted); });
+}
+
 void BackendRun::endPrinter(format::Stream& stream, const OpenStep& step) {
-  if (const MachineFunction* code = codeOf(*step.function))
-    emitted_->endFunction(stream, *step.function, *code, step.watched && step.function->kept);
+  const GlobalUnit& function = *step.function;
+  const MachineFunction* code = codeOf(function);
+  const bool isKept = step.watched && function.kept;
+  const UnitId assembly =
+      code != nullptr ? emitted_->endFunction(stream, function, *code, isKept) : UnitId::None;
+  if (trace_)
+    trace_->endFunction(assembly, machine_.unitOf(function));
+  if (lineage_ && code != nullptr && isKept)
+    lineage_->writeSpills(stream, function, *code);
 }
 
 void BackendRun::end(const recorder::Hook& hook) {
   module_.writeTo(hook.stream());
   const OpenStep step = open_.pop_back_val();
+  const bool isOnMachineFunction = step.pass->level == Level::Mir && step.function != nullptr;
+  if (isOnMachineFunction && step.pass->isAsmPrinter)
+    endPrinter(hook.stream(), step);
+  if (isOnMachineFunction && lineage_)
+    lineage_->endPass(codeOf(*step.function));
   if (step.watched && step.pass->writesMachineCode)
     captureMachineCode(step.function, Blame::OpenStep);
-  if (step.pass->isAsmPrinter && step.function != nullptr)
-    endPrinter(hook.stream(), step);
   steps_.end(hook, /*claimsNoChange=*/false);
-  if (step.pass == last_) {
-    hook.restamp();
-    begin(hook, *finalization_, {});
-  }
+  if (step.pass != last_)
+    return;
+  // The host may keep its machine functions for longer than we keep their tags.
+  if (lineage_)
+    for (const Function& function : module_.module())
+      if (const MachineFunction* code = machineModule_->getMachineFunction(function))
+        lineage_->hideTags(*code);
+  hook.restamp();
+  begin(hook, *finalization_, {});
 }
 
 void BackendRun::endFinalization(const recorder::Hook& hook) {
@@ -53,7 +86,7 @@ void BackendRun::endFinalization(const recorder::Hook& hook) {
 }
 
 void BackendRun::begin(const recorder::Hook& hook, const BackendPass& pass, Target target,
-                       Pass* /*object*/) {
+                       Pass* object) {
   module_.writeTo(hook.stream());
   Scope scope = target.loop != nullptr       ? Scope::of(module_, *target.loop, hook.stream())
                 : target.function != nullptr ? Scope::of(module_, *target.function)
@@ -67,9 +100,14 @@ void BackendRun::begin(const recorder::Hook& hook, const BackendPass& pass, Targ
       hook.restamp();
     }
   }
-  if (pass.isAsmPrinter)
-    emitted_->beginFunction();
   open_.push_back({&pass, function, steps_.begin(hook, pass.info, std::move(scope))});
+  if (pass.level != Level::Mir)
+    return;
+  if (lineage_ && function != nullptr)
+    lineage_->beginPass(pass.kind, *object, *function, machine_.unitOf(*function),
+                        codeOf(*function));
+  if (pass.isAsmPrinter && function != nullptr)
+    beginPrinter();
 }
 
 void BackendRun::captureMachineCode(GlobalUnit* only, Blame blame) {

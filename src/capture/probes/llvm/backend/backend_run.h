@@ -1,5 +1,6 @@
 #pragma once
 
+#include "capture/probes/llvm/backend/emission_trace.h"
 #include "capture/probes/llvm/backend/emitted_code.h"
 #include "capture/probes/llvm/backend/machine_tracker.h"
 #include "capture/probes/llvm/step_recorder.h"
@@ -17,14 +18,14 @@ struct BackendPass {
   /// It may change machine code.
   bool writesMachineCode = false;
   bool isAsmPrinter = false;
+  MachinePassKind kind{};
   Level level{};
 };
 
 /// The steps of one run of the code generator over a module.
 class BackendRun {
 public:
-  BackendRun(ModuleTracker& module, llvm::MachineModuleInfo* machineModule)
-      : module_(module), machineModule_(machineModule), machine_(module) {}
+  BackendRun(ModuleTracker& module, llvm::MachineModuleInfo* machineModule);
 
   ModuleTracker& module() const { return module_; }
 
@@ -60,12 +61,16 @@ private:
   };
 
   const llvm::MachineFunction* codeOf(const GlobalUnit& function) const;
+  void beginPrinter();
   void endPrinter(format::Stream& stream, const OpenStep& step);
   void captureMachineCode(GlobalUnit* only, ModuleTracker::Blame blame);
 
   ModuleTracker& module_;
   llvm::MachineModuleInfo* machineModule_;
+  /// Null unless it is asked for.
+  std::unique_ptr<MachineLineage> lineage_;
   MachineTracker machine_;
+  std::optional<EmissionTrace> trace_;
   std::optional<EmittedCode> emitted_;
   StepRecorder steps_{true};
   llvm::SmallVector<OpenStep, 4> open_;

@@ -23,7 +23,6 @@ public:
   /// Reads back the object that has just been written. It needs ELF, in a file or buffer.
   void recordObject(format::Stream& stream);
 
-  llvm::AsmPrinter& printer() const { return printer_; }
   bool writesElf() const;
   /// Null unless lineage is recorded.
   EmissionTrace* trace = nullptr;

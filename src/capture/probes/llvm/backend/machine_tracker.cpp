@@ -36,8 +36,13 @@ MachineTracker::History& MachineTracker::historyOf(const GlobalUnit& function) {
 }
 
 void MachineTracker::release(const GlobalUnit& function) {
-  if (const auto found = histories_.find(&function); found != histories_.end())
-    found->second = {found->second.id, found->second.version};
+  const auto found = histories_.find(&function);
+  if (found == histories_.end())
+    return;
+  found->second = {found->second.id, found->second.version};
+  // One that was given up on lives on, with its tags.
+  if (lineage_ != nullptr && function.kept)
+    lineage_->release(found->second.id);
 }
 
 uint32_t MachineTracker::findInPrevious(const History& history, uint64_t signature,
@@ -81,16 +86,24 @@ void MachineTracker::forgetUsersOfChangedRegisters(History& history) {
 void MachineTracker::encodeLine(MachineSightings::Place place) {
   text_.line.head = {};
   text_.line.arguments.clear();
-  if (isInstruction(place.part))
-    encodeMachineInstruction(text_, *static_cast<const MachineInstr*>(place.object), place.part);
-  else
-    encodeMachineOutline(text_, place);
+  if (!isInstruction(place.part))
+    return encodeMachineOutline(text_, place);
+  const auto& instruction = *static_cast<const MachineInstr*>(place.object);
+  const auto encode = [&] { encodeMachineInstruction(text_, instruction, place.part); };
+  if (lineage_ == nullptr)
+    return encode();
+  lineage_->withoutTag(instruction, encode);
+  text_.line.head.id = lineage_->idOf(instruction);
 }
 
 void MachineTracker::capture(const GlobalUnit& function, const MachineFunction& code,
                              ModuleTracker::Blame blame) {
   History& history = historyOf(function);
   sightings_.take(code);
+  // A signature has the instruction's tag in it.
+  if (lineage_ != nullptr && sightings_.signatures() != ArrayRef(history.signatures) &&
+      lineage_->update(function, history.id, code))
+    sightings_.take(code);
   if (history.registers.update(code.getRegInfo()))
     forgetUsersOfChangedRegisters(history);
   const ArrayRef<uint64_t> signatures = sightings_.signatures();
@@ -123,7 +136,7 @@ void MachineTracker::capture(const GlobalUnit& function, const MachineFunction& 
         module_.encoders().metadata.expect(
             static_cast<const MachineInstr*>(place.object)->getDebugLoc().getAsMDNode());
     encodeLine(sightings_.place(i++));
-    hashes_.push_back(text_.line.hash());
+    hashes_.push_back(text_.line.hash() ^ static_cast<uint64_t>(text_.line.head.id));
     if (expected < history.hashes.size() && history.hashes[expected] == hashes_.back())
       edits_.copy(expected++);
     else
@@ -140,6 +153,8 @@ void MachineTracker::capture(const GlobalUnit& function, const MachineFunction& 
   module_.encoders().metadata.flush();
   module_.encoders().fragments.stream().writeVersion(
       {history.id, kind, ++history.version, sightings_.instructionCount()}, edits_.finish());
+  if (lineage_ != nullptr)
+    lineage_->writeLinks(module_.encoders().fragments.stream(), history.version);
 }
 
 } // namespace passtrace::llvm_probe

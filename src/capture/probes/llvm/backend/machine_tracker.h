@@ -1,5 +1,6 @@
 #pragma once
 
+#include "capture/probes/llvm/backend/machine_lineage.h"
 #include "capture/probes/llvm/backend/machine_signature.h"
 #include "capture/probes/llvm/backend/machine_text.h"
 #include "capture/probes/llvm/backend/register_kinds.h"
@@ -12,7 +13,9 @@ namespace passtrace::llvm_probe {
 /// Keeps the recording of a module's machine functions up to date, for one run of the back end.
 class MachineTracker {
 public:
-  explicit MachineTracker(ModuleTracker& module) : module_(module), text_(module.encoders()) {}
+  /// With `lineage`, which may be null, instructions have ids and links.
+  MachineTracker(ModuleTracker& module, MachineLineage* lineage)
+      : module_(module), lineage_(lineage), text_(module.encoders()) {}
 
   /// The machine function's unit, which is apart from its IR function's.
   UnitId unitOf(const GlobalUnit& function) { return historyOf(function).id; }
@@ -38,6 +41,7 @@ private:
   void encodeLine(MachineSightings::Place place);
 
   ModuleTracker& module_;
+  MachineLineage* lineage_;
   MachineText text_;
   std::unordered_map<const GlobalUnit*, History> histories_;
   MachineSightings sightings_;

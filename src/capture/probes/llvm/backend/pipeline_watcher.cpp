@@ -10,6 +10,7 @@
 #include "capture/probes/llvm/phases.h"
 
 #include <llvm/CodeGen/AsmPrinter.h>
+#include <llvm/CodeGen/GCMetadata.h>
 #include <llvm/CodeGen/MachineModuleInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/LegacyPassManagers.h>
@@ -33,6 +34,18 @@ struct ManagersAccess : PMTopLevelManager {
     return top.*&ManagersAccess::PassManagers;
   }
 };
+
+MachinePassKind kindOf(const Pass& pass, StringRef argument, const AnalysisUsage& usage) {
+  if (argument.ends_with("-isel") && is_contained(usage.getRequiredSet(), &GCModuleInfo::ID))
+    return MachinePassKind::SelectionDag;
+  if (argument == "irtranslator")
+    return MachinePassKind::IrTranslator;
+  if (pass.getPassName().ends_with(" Register Allocator"))
+    return MachinePassKind::Allocator;
+  return argument.contains("print") || pass.getPassName().contains("Print")
+             ? MachinePassKind::Printer
+             : MachinePassKind::Other;
+}
 
 char watcherId;
 
@@ -108,6 +121,7 @@ private:
                            usage.getPreservesAll() && argument != "livedebugvars";
     described.isAsmPrinter = onMachineCode && (argument.ends_with("asm-printer") ||
                                                pass.getPassName().ends_with(" Assembly Printer"));
+    described.kind = onMachineCode ? kindOf(pass, argument, usage) : MachinePassKind::Other;
     described.level = onMachineCode ? Level::Mir : Level::Llvm;
     described.writesMachineCode = onMachineCode && !onlyReads;
     described.info = table.define({.name = pass.getPassName(),
