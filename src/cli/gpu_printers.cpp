@@ -256,6 +256,7 @@ void printOccupancy(const Dispatch& dispatch, size_t limit) {
 
 void printDispatch(const Dispatch& dispatch, size_t limit) {
   printHeading(dispatch);
+  printRaces(dispatch);
   printAccesses(dispatch, limit);
   printTimes(dispatch, limit);
   printCounts(dispatch, limit);

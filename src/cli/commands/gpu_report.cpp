@@ -39,7 +39,7 @@ public:
     options.option("--limit", &limit_, "N", "Rows in each table (default: 10; 0 for all)");
     options.json(json_);
     options.option("--rows", &rows_, "KIND", "What --json prints (default: sites)")
-        .oneOf({"sites", "payloads", "instructions", "lines", "occupancy", "dispatches"});
+        .oneOf({"sites", "races", "payloads", "instructions", "lines", "occupancy", "dispatches"});
   }
 
   int run() override {
@@ -78,6 +78,8 @@ private:
       printNote(describeCaveat(caveat));
     if (rows == "sites")
       printJsonRows(dispatch, dispatch.sites);
+    else if (rows == "races")
+      printJsonRows(dispatch, dispatch.races);
     else if (rows == "payloads")
       printJsonRows(dispatch, dispatch.payloads);
     else if (rows == "occupancy")

@@ -1,6 +1,6 @@
 #include "export/anonymize/labels.h"
 #include "export/anonymize/lanes.h"
-#include "format/gpu_records.h"
+#include "format/gpu_race_record.h"
 
 namespace passtrace::anonymize {
 
@@ -22,6 +22,8 @@ void copyGpu(const format::LaneContent& content, LaneCopy& lane) {
       lane.noteLeftOut("a GPU kernel's source, or the data of a marker");
       return true;
     }
+    if (lane.copy<RaceRecord>(raw))
+      return true;
     return lane.copy<DispatchRecord>(raw) || lane.copy<ComputeUnitRecord>(raw) ||
            lane.copy<SiteRecord>(raw, scrubSite) || lane.copy<ScopeTimeRecord>(raw) ||
            lane.copy<SkewRecord>(raw) || lane.copy<AccessRecord>(raw, scrubAccess) ||

@@ -42,6 +42,10 @@ public:
   void addInstruction(const InstructionRecord& instruction);
   /// Does nothing for a count of 0.
   void addCaveat(std::string_view name, std::string_view explanation, uint64_t count = 1);
+  /// For a record about the whole dispatch.
+  template <typename Record> void write(Record record) { main_.write(std::move(record)); }
+  /// Keeps a copy of a source file, if it can be found.
+  void writeSource(const std::string& file, const std::string& compileFolder);
   uint64_t waves() const { return waves_; }
   uint64_t records() const { return records_; }
   /// Returns the dispatch's totals.
@@ -72,7 +76,6 @@ private:
   const Kernel& kernel(const std::string& symbol);
   void addEvents(const WaveInfo& info, const DecodedWave& wave, format::Stream* timeline);
   void writeSite(const SiteState& site);
-  void writeSource(const std::string& file, const std::string& compileFolder);
   void writeOccupancy(DecodedDispatch& dispatch);
 
   DispatchInfo info_;

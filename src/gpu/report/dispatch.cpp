@@ -28,6 +28,8 @@ public:
       auto payload = record.as<PayloadRecord>();
       dispatch_.payloads.push_back(
           {payload.site, std::string(waveNames_[stream]), record.time, std::move(payload.words)});
+    } else if (record.is<RaceRecord>()) {
+      dispatch_.races.push_back(raceFrom(record.as<RaceRecord>()));
     } else {
       takeOneOf<DispatchRecord, ComputeUnitRecord, SiteRecord, ScopeTimeRecord, SkewRecord,
                 AccessRecord, InstructionRecord, SourceRecord>(record);
@@ -42,6 +44,9 @@ public:
     for (Site& site : dispatch_.sites)
       if (!site.location.empty())
         site.source = sourceAt(site.location[0]);
+    for (LdsRace& race : dispatch_.races)
+      for (RacingAccess& access : race.accesses)
+        access.source = access.location.empty() ? "" : sourceAt(access.location[0]);
     for (std::vector<HotSpot>* spots : {&dispatch_.hotInstructions, &dispatch_.hotLines}) {
       std::ranges::stable_sort(*spots, std::greater(), &HotSpot::latency);
       for (HotSpot& spot : *spots)

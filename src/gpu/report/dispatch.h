@@ -3,6 +3,7 @@
 #include "format/gpu_records.h"
 #include "gpu/markers/table.h"
 #include "gpu/report/conflict.h"
+#include "gpu/report/race.h"
 #include "model/recording.h"
 
 /// What `gpu report` shows. A dispatch is one process of a recording, and each of its waves is a
@@ -86,6 +87,7 @@ struct Dispatch {
   std::vector<ComputeUnitRecord> computeUnits;
   /// Worst first: by conflict cycles, lines beyond the ideal, time, skew and count.
   std::vector<Site> sites;
+  std::vector<LdsRace> races;
   /// By time.
   std::vector<Payload> payloads;
   /// By descending latency.

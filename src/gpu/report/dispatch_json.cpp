@@ -16,6 +16,15 @@ void writePlace(Json& json, const SourceLine& place) {
   json.field("file", ifKnown(place.file)).field("line", ifKnown(place.line));
 }
 
+void writeCallers(Json& json, const std::vector<SourceLine>& location) {
+  json.key("inlined_at").beginArray();
+  for (size_t i = 1; i < location.size(); ++i) {
+    writePlace(json.beginObject(), location[i]);
+    json.endObject();
+  }
+  json.endArray();
+}
+
 template <typename Row> void writeObject(Json& json, const Row& row) {
   writeFields(json.beginObject(), row);
   json.endObject();
@@ -54,12 +63,28 @@ void writeFields(Json& json, const Site& site) {
       .field("worst_skew", memberOf(site.skew, &SkewRecord::worst))
       .field("operations", site.operations)
       .field("code_object", site.codeObject);
-  json.key("inlined_at").beginArray();
-  for (size_t i = 1; i < site.location.size(); ++i) {
-    writePlace(json.beginObject(), site.location[i]);
-    json.endObject();
-  }
-  json.endArray().field("worst_conflict", site.worstConflict);
+  writeCallers(json, site.location);
+  json.field("worst_conflict", site.worstConflict);
+}
+
+void writeJson(Json& json, const RacingAccess& access) {
+  json.beginObject().field("operation", operationName(access.operation)).field("wave", access.wave);
+  writePlace(json, access.location.empty() ? SourceLine() : access.location[0]);
+  json.field("column", ifKnown(access.column)).field("source", ifKnown(access.source));
+  writeCallers(json, access.location);
+  json.endObject();
+}
+
+void writeFields(Json& json, const LdsRace& race) {
+  json.field("kind", nameOf(race.kind))
+      .field("variable", race.variable)
+      .field("offset", race.offset)
+      .field("workgroup", race.workgroup)
+      .field("accesses", race.accesses);
+}
+
+void writeJson(Json& json, const LdsRace& race) {
+  writeObject(json, race);
 }
 
 void writeFields(Json& json, const HotSpot& spot) {
@@ -121,6 +146,7 @@ void writeJson(Json& json, const Dispatch& dispatch) {
   json.field("process", dispatch.process)
       .field("compute_units", dispatch.computeUnits)
       .field("sites", dispatch.sites)
+      .field("races", dispatch.races)
       .field("hot_instructions", dispatch.hotInstructions)
       .field("hot_lines", dispatch.hotLines);
   json.key("sources").beginArray();

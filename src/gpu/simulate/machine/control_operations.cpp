@@ -191,7 +191,11 @@ const Op* signalBarrier(Wave& wave, const Op* op) {
   else if (group.firstSignal != op && group.firstDisagreement.first == nullptr)
     group.firstDisagreement = {group.firstSignal, op};
   group.latestArrival = std::max(group.latestArrival, wave.now(op));
+  if (group.races)
+    group.races->arriveAtBarrier(wave.index);
   if (++group.wavesAtBarrier == group.waveCount) {
+    if (group.races)
+      group.races->completeBarrier();
     group.wavesAtBarrier = 0;
     group.releaseTime = group.latestArrival;
     ++group.barriersCompleted;
@@ -200,13 +204,15 @@ const Op* signalBarrier(Wave& wave, const Op* op) {
 }
 
 const Op* waitAtBarrier(Wave& wave, const Op* op) {
-  const Workgroup& group = *wave.group;
+  Workgroup& group = *wave.group;
   if (group.barriersCompleted == wave.barriersPassed) {
     wave.status = Wave::Status::AtBarrier;
     wave.resumeAt = op;
     return nullptr;
   }
   ++wave.barriersPassed;
+  if (group.races)
+    group.races->passBarrier(wave.index);
   const uint64_t wait = std::max(group.releaseTime, wave.now(op)) - wave.now(op);
   wave.clock += wait;
   wave.waited += wait;
@@ -215,6 +221,7 @@ const Op* waitAtBarrier(Wave& wave, const Op* op) {
 }
 
 const Op* giveWay(Wave& wave, const Op* op) {
+  wave.group->printer.serveHostcalls(wave, op);
   wave.resumeAt = op + 1;
   return nullptr;
 }

@@ -1,4 +1,5 @@
 #include "gpu/simulate/machine/lanewise.h"
+#include "gpu/simulate/machine/number_formats.h"
 #include "gpu/simulate/machine/small_floats.h"
 
 #include <cmath>
@@ -74,6 +75,10 @@ template <typename F> void addMaths(LanewiseTable& table) {
   constexpr double turn = 2 * std::numbers::pi;
   table.insert({
       {"fmod", plain([](F a, F b) { return std::fmod(a, b); })},
+      {"modf", plain([](F a) {
+         F whole = 0;
+         return std::modf(a, &whole);
+       })},
       {"floor", plain([](F a) { return std::floor(a); })},
       {"ceil", plain([](F a) { return std::ceil(a); })},
       {"trunc", plain([](F a) { return std::trunc(a); })},
@@ -83,6 +88,8 @@ template <typename F> void addMaths(LanewiseTable& table) {
       {"sqrt", fast([](F a) { return std::sqrt(a); })},
       {"rsqrt", plain([](F a) { return 1 / std::sqrt(a); })},
       {"recip", plain([](F a) { return 1 / a; })},
+      {"fdim", plain([](F a, F b) { return std::fdim(a, b); })},
+      {"remainder", plain([](F a, F b) { return std::remainder(a, b); })},
       {"cbrt", plain([](F a) { return std::cbrt(a); })},
       {"hypot", plain([](F a, F b) { return std::hypot(a, b); })},
       {"pow", plain([](F a, F b) { return std::pow(a, b); })},
@@ -117,6 +124,10 @@ template <typename F> void addMaths(LanewiseTable& table) {
       {"sinh", plain([](F a) { return std::sinh(a); })},
       {"cosh", plain([](F a) { return std::cosh(a); })},
       {"tanh", plain([](F a) { return std::tanh(a); })},
+      {"asinh", plain([](F a) { return std::asinh(a); })},
+      {"acosh", plain([](F a) { return std::acosh(a); })},
+      {"atanh", plain([](F a) { return std::atanh(a); })},
+      {"tgamma", plain([](F a) { return std::tgamma(a); })},
       {"erf", plain([](F a) { return std::erf(a); })},
       {"erfc", plain([](F a) { return std::erfc(a); })},
   });
@@ -132,6 +143,12 @@ template <typename F> LanewiseTable makeFloatTable() {
         {"from.bfloat", plain([](uint32_t a) { return bfloatToDouble(a); })},
         {"to.half", plain([](F a) { return doubleToHalf(a); })},
         {"to.bfloat", plain([](F a) { return doubleToBFloat(a); })},
+        {"from.format", plain([](uint32_t a, uint32_t format) {
+           return toDouble(static_cast<NumberFormat>(format), a);
+         })},
+        {"to.format", plain([](F a, uint32_t format) {
+           return static_cast<uint32_t>(fromDouble(static_cast<NumberFormat>(format), a));
+         })},
     });
   return table;
 }

@@ -51,6 +51,8 @@ void addFixedAllocations(Program& program) {
   addGlobal(program, "discarded writes", 8).isPerThread = true;
   addGlobal(program, "the dispatch packet", 64).isReadOnly = true;
   addGlobal(program, "the implicit arguments", 256).isReadOnly = true;
+  addHostcallBuffer(program);
+  addGlobal(program, "the buffer of printf", 0);
 }
 
 Region regionOf(Allocation& allocation) {

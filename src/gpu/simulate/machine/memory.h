@@ -28,6 +28,8 @@ enum FixedAllocation : unsigned {
   Discarded,
   DispatchPacket,
   ImplicitArguments,
+  HostcallBuffer,
+  PrintfBuffer,
   FixedAllocationCount
 };
 

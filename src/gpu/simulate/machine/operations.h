@@ -32,6 +32,7 @@ const Op* refuseIf(Wave& wave, const Op* op);
 /// The result tells whether this wave is the first to arrive.
 const Op* signalBarrier(Wave& wave, const Op* op);
 const Op* waitAtBarrier(Wave& wave, const Op* op);
+/// Also answers calls to the host, for which a wave waits by sleeping.
 const Op* giveWay(Wave& wave, const Op* op);
 
 // Memory. Addresses are flat, unless `isLds`.
@@ -76,6 +77,11 @@ const Op* allocate(Wave& wave, const Op* op);
 const Op* saveStack(Wave& wave, const Op* op);
 const Op* restoreStack(Wave& wave, const Op* op);
 
+/// LDS address, length, condition. Detail: an index into Program::ldsAccesses.
+const Op* checkLds(Wave& wave, const Op* op);
+/// Detail: a Synchronization.
+const Op* synchronize(Wave& wave, const Op* op);
+
 // The wave and its lanes.
 
 enum class WaveValue : uint8_t {
@@ -116,5 +122,12 @@ Handler gatherLanes(bool isWide);
 const Op* scatterLanes(Wave& wave, const Op* op);
 /// Value. Detail: the Atomic that combines the active lanes.
 Handler reduceLanes(bool isWide);
+
+/// Value. Detail: its place in the staging area.
+Handler stageInput(bool isWide);
+/// Detail: an index into Program::stagedOperations.
+const Op* runStaged(Wave& wave, const Op* op);
+/// Detail: the result's place in the staging area.
+Handler stagedResult(bool isWide);
 
 } // namespace passtrace::gpu::ops

@@ -1,7 +1,11 @@
 #pragma once
 
+#include "format/gpu_access.h"
+
 #include <array>
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -11,6 +15,8 @@ namespace passtrace::gpu {
 
 struct Wave;
 struct Op;
+
+constexpr unsigned mostLanes = 64;
 
 /// Runs one operation and returns the next, or null when the wave ends or has to wait.
 using Handler = const Op* (*)(Wave&, const Op*);
@@ -84,6 +90,45 @@ struct Allocation {
   bool isPerThread = false;
 };
 
+/// An operation with more inputs or results than an Op has room for. They pass through a staging
+/// area, and the results start as zeros.
+using Lanes = std::array<uint64_t, mostLanes>;
+using StagedFunction =
+    std::function<void(Wave&, const Op*, std::span<const Lanes> inputs, std::span<Lanes> results)>;
+struct StagedOperation {
+  size_t inputCount = 0;
+  size_t resultCount = 0;
+  StagedFunction run;
+};
+
+/// An access that is checked for races.
+struct LdsAccess {
+  /// `Atomic` is an update. An atomic load or store only has `isAtomic`.
+  Operation operation = Operation::Load;
+  bool isAtomic = false;
+  bool isVolatile = false;
+  /// Whether it is a fault if nothing wrote one of its elements. 0 bytes make it all one element.
+  bool needsValue = false;
+  uint32_t elementBytes = 0;
+  /// Added to its address.
+  uint32_t offset = 0;
+  /// Its location as an index into Program::texts, and as data: its line, then the calls through
+  /// which it was inlined.
+  uint32_t text = 0;
+  std::vector<std::string> files;
+  std::vector<uint32_t> lines;
+  uint32_t column = 0;
+  std::string directory;
+};
+
+/// What a fence or an atomic access does to the order of accesses.
+struct Synchronization {
+  bool reads = false;
+  bool writes = false;
+  bool acquires = false;
+  bool releases = false;
+};
+
 struct Program {
   /// The kernel comes first.
   std::vector<Function> functions;
@@ -91,7 +136,12 @@ struct Program {
   std::vector<std::string> texts;
   std::vector<Allocation> globals;
   std::vector<Allocation> lds;
+  std::vector<StagedOperation> stagedOperations;
+  std::vector<LdsAccess> ldsAccesses;
+  /// The module's `llvm.printf.fmts`.
+  std::vector<std::string> printfFormats;
   unsigned waveSize = 64;
+  bool checksRaces = true;
 };
 
 } // namespace passtrace::gpu

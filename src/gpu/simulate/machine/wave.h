@@ -2,7 +2,9 @@
 
 #include "gpu/decode/record.h"
 #include "gpu/simulate/machine/memory.h"
+#include "gpu/simulate/machine/printer.h"
 #include "gpu/simulate/machine/program.h"
+#include "gpu/simulate/machine/race_detector.h"
 #include "support/error.h"
 
 #include <algorithm>
@@ -15,7 +17,6 @@
 
 namespace passtrace::gpu {
 
-constexpr unsigned mostLanes = 64;
 using Dimensions = std::array<uint32_t, 3>;
 
 /// One part of a value, for all lanes. While they all hold the same, it is computed only once.
@@ -103,6 +104,12 @@ struct Workgroup {
   const Op* firstSignal = nullptr;
   /// Waves may meet at different barriers, but that is the likely cause if some are left waiting.
   std::pair<const Op*, const Op*> firstDisagreement;
+
+  /// Empty if the program has no access to check.
+  std::optional<RaceDetector> races;
+  Printer printer;
+  /// The inputs, then the results, of a StagedOperation.
+  std::vector<Lanes> stage;
 
   /// Takes the words that a wave has traced.
   std::function<void(const Wave&, std::span<const TraceRecord>)> takeTrace;

@@ -47,6 +47,16 @@ template <typename Lane> const Op* gather(Wave& wave, const Op* op) {
   return op + 1;
 }
 
+template <typename Lane> const Op* copyToStage(Wave& wave, const Op* op) {
+  std::copy_n(wave.input(op, 0).read<Lane>(), mostLanes, wave.group->stage[op->detail].begin());
+  return op + 1;
+}
+
+template <typename Lane> const Op* copyFromStage(Wave& wave, const Op* op) {
+  std::ranges::copy(wave.group->stage[op->detail], wave.result(op).write<Lane>());
+  return op + 1;
+}
+
 } // namespace
 
 const Op* readWaveValue(Wave& wave, const Op* op) {
@@ -118,6 +128,23 @@ const Op* scatterLanes(Wave& wave, const Op* op) {
         wave.input(op, 0).lane<uint32_t>(lane);
   });
   return op + 1;
+}
+
+Handler stageInput(bool isWide) {
+  return isWide ? copyToStage<uint64_t> : copyToStage<uint32_t>;
+}
+
+const Op* runStaged(Wave& wave, const Op* op) {
+  const StagedOperation& operation = wave.group->program->stagedOperations[op->detail];
+  const std::span stage(wave.group->stage);
+  const std::span results = stage.subspan(operation.inputCount, operation.resultCount);
+  std::ranges::fill(results, Lanes{});
+  operation.run(wave, op, stage.first(operation.inputCount), results);
+  return op + 1;
+}
+
+Handler stagedResult(bool isWide) {
+  return isWide ? copyFromStage<uint64_t> : copyFromStage<uint32_t>;
 }
 
 } // namespace passtrace::gpu::ops

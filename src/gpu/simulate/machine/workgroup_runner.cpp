@@ -52,6 +52,11 @@ WorkgroupRunner::WorkgroupRunner(Program& program, const Launch& launch, TakeTra
         regionOf(global.isPerThread ? ownGlobals_.emplace_back(global) : global));
   for (Allocation& variable : lds_)
     group_.lds.push_back(regionOf(variable));
+  if (!program.ldsAccesses.empty())
+    group_.races.emplace(program, group_.lds, waves_.size());
+  for (const StagedOperation& operation : program.stagedOperations)
+    group_.stage.resize(
+        std::max(group_.stage.size(), operation.inputCount + operation.resultCount));
 
   for (unsigned index = 0; index < waves_.size(); ++index) {
     Wave& wave = waves_[index];
@@ -77,6 +82,8 @@ void WorkgroupRunner::prepare(uint64_t workgroup) {
   group_.barriersCompleted = group_.latestArrival = 0;
   for (Allocation& variable : lds_)
     std::ranges::fill(variable.bytes, 0);
+  if (group_.races)
+    group_.races->startWorkgroup();
   for (Wave& wave : waves_) {
     const uint64_t items = launch_.workgroupSize() - wave.index * wave.laneCount;
     wave.exec = items < wave.laneCount ? (uint64_t{1} << items) - 1 : wave.allLanes();
@@ -108,6 +115,10 @@ void WorkgroupRunner::run(const std::function<bool()>& isCancelled) {
   }
   if (std::ranges::any_of(waves_, isAtBarrier))
     stopAtBarrier();
+}
+
+std::vector<Race> WorkgroupRunner::races() const {
+  return group_.races ? group_.races->races() : std::vector<Race>();
 }
 
 void WorkgroupRunner::stopAtBarrier() const {

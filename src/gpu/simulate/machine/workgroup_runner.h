@@ -33,6 +33,9 @@ public:
   void run(const std::function<bool()>& isCancelled);
 
   const std::vector<Wave>& waves() const { return waves_; }
+  /// These two tell of the workgroup so far, even if it went wrong.
+  std::vector<Race> races() const;
+  Printed takePrinted() { return group_.printer.take(*group_.program); }
 
 private:
   [[noreturn]] void stopAtBarrier() const;

@@ -1,6 +1,6 @@
 #include "gpu/simulate/run/arguments.h"
 
-#include "gpu/simulate/machine/small_floats.h"
+#include "gpu/simulate/machine/number_formats.h"
 #include "support/text.h"
 
 #include <charconv>
@@ -12,24 +12,31 @@ namespace {
 
 struct ElementType {
   std::string_view name;
-  /// 'i', 'u', 'f', or 'b' for bfloat.
+  /// 'i', 'u', 'f', or 'b' for a float that NumPy lacks.
   char kind;
   unsigned bytes;
+  /// For a float.
+  NumberFormat format{};
 
   bool isInteger() const { return kind == 'i' || kind == 'u'; }
 };
 
-constexpr ElementType elementTypes[] = {{"i8", 'i', 1},   {"i16", 'i', 2}, {"i32", 'i', 4},
-                                        {"i64", 'i', 8},  {"u8", 'u', 1},  {"u16", 'u', 2},
-                                        {"u32", 'u', 4},  {"u64", 'u', 8}, {"f16", 'f', 2},
-                                        {"bf16", 'b', 2}, {"f32", 'f', 4}, {"f64", 'f', 8}};
-
-uint64_t floatBits(const ElementType& type, double value) {
-  if (type.bytes == 2)
-    return type.kind == 'b' ? doubleToBFloat(value) : doubleToHalf(value);
-  return type.bytes == 4 ? std::bit_cast<uint32_t>(static_cast<float>(value))
-                         : std::bit_cast<uint64_t>(value);
-}
+constexpr ElementType elementTypes[] = {{"i8", 'i', 1},
+                                        {"i16", 'i', 2},
+                                        {"i32", 'i', 4},
+                                        {"i64", 'i', 8},
+                                        {"u8", 'u', 1},
+                                        {"u16", 'u', 2},
+                                        {"u32", 'u', 4},
+                                        {"u64", 'u', 8},
+                                        {"f16", 'f', 2, NumberFormat::F16},
+                                        {"bf16", 'b', 2, NumberFormat::Bf16},
+                                        {"f32", 'f', 4, NumberFormat::F32},
+                                        {"f64", 'f', 8, NumberFormat::F64},
+                                        {"f8e4m3", 'b', 1, NumberFormat::Fp8},
+                                        {"f8e5m2", 'b', 1, NumberFormat::Bf8},
+                                        {"f8e4m3fnuz", 'b', 1, NumberFormat::Fp8Fnuz},
+                                        {"f8e5m2fnuz", 'b', 1, NumberFormat::Bf8Fnuz}};
 
 template <typename Number, typename... Base>
 bool parseWhole(std::string_view text, Number& number, Base... base) {
@@ -41,7 +48,7 @@ uint64_t parseNumber(const ElementType& type, std::string_view text) {
   if (double value = 0; !type.isInteger()) {
     if (!parseWhole(text, value))
       fail("'{}' is not a number", printable(text));
-    return floatBits(type, value);
+    return fromDouble(type.format, value);
   }
   const bool isNegative = text.starts_with('-');
   const std::string_view digits = text.substr(isNegative ? 1 : 0);
@@ -100,13 +107,14 @@ void fill(const Spec& spec, size_t position, std::vector<uint8_t>& bytes) {
   };
   if (spec.value == "iota") {
     fillWith([&](uint64_t index) {
-      return type.isInteger() ? index : floatBits(type, static_cast<double>(index));
+      return type.isInteger() ? index : fromDouble(type.format, static_cast<double>(index));
     });
   } else if (spec.value == "random") {
     std::mt19937_64 random(position);
     fillWith([&](uint64_t /*index*/) {
-      return type.isInteger() ? random()
-                              : floatBits(type, static_cast<double>(random() >> 40) * 0x1p-24);
+      return type.isInteger()
+                 ? random()
+                 : fromDouble(type.format, static_cast<double>(random() >> 40) * 0x1p-24);
     });
   } else if (spec.value != "zero") {
     std::vector<uint64_t> values;
@@ -168,7 +176,7 @@ void bindOne(const Parameter& parameter, std::string_view text, const std::strin
     bytes = pointerTo(addLds(program, name, size, 16));
   } else if (parameter.kind == Parameter::Compound
                  ? size == parameter.bytes
-                 : fitsScalar(parameter, array.layout, !isFile && spec.type->kind == 'b')) {
+                 : fitsScalar(parameter, array.layout, !isFile && spec.type->name == "bf16")) {
     bytes.resize(size);
     setContent(bytes);
   } else {
@@ -186,14 +194,21 @@ template <typename Number> void put(Allocation& allocation, size_t offset, Numbe
 } // namespace
 
 BoundArguments bindArguments(const std::vector<Parameter>& parameters,
-                             const std::vector<std::string>& specs, Program& program) {
+                             std::vector<std::string> specs, std::span<const uint64_t> hiddenBytes,
+                             Program& program) {
+  size_t visible = parameters.size();
+  while (visible != 0 && parameters.size() - visible < hiddenBytes.size() &&
+         parameters[visible - 1].kind == Parameter::Buffer)
+    --visible;
+  while (specs.size() >= visible && specs.size() < parameters.size())
+    specs.push_back(fmt::format("u8[{}]:zero", hiddenBytes[specs.size() - visible]));
   if (specs.size() != parameters.size()) {
     std::string list;
-    for (const Parameter& parameter : parameters)
+    for (const Parameter& parameter : std::span(parameters).first(visible))
       list += fmt::format("{}{}{}{}", list.empty() ? "" : ", ", parameter.type,
                           parameter.name.empty() ? "" : " ", printable(parameter.name));
-    fail("the kernel takes {} ({}), and --arg gives {}", plural(parameters.size(), "argument"),
-         list, specs.size());
+    fail("the kernel takes {} ({}), and --arg gives {}", plural(visible, "argument"), list,
+         specs.size());
   }
   BoundArguments bound;
   for (size_t position = 0; position < specs.size(); ++position) {
@@ -242,6 +257,7 @@ void describeLaunch(const Launch& launch, uint64_t dynamicLdsBytes, Program& pro
   }
   put(packet, 2, dimensions);
   put(implicit, 64, dimensions);
+  put(implicit, 80, globalAddress(HostcallBuffer));
   put(implicit, 120, static_cast<uint32_t>(dynamicLdsBytes));
 }
 

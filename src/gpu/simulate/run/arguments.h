@@ -17,9 +17,11 @@ struct BoundArguments {
   std::vector<std::optional<Buffer>> buffers;
 };
 
-/// Makes each SPEC into an argument, adding buffers to the program.
+/// Makes each SPEC into an argument, adding buffers to the program. The kernel's last buffers
+/// need no SPEC if `hiddenBytes` has their sizes.
 BoundArguments bindArguments(const std::vector<Parameter>& parameters,
-                             const std::vector<std::string>& specs, Program& program);
+                             std::vector<std::string> specs, std::span<const uint64_t> hiddenBytes,
+                             Program& program);
 
 struct Save {
   BoundArguments::Buffer buffer;

@@ -86,7 +86,15 @@ public:
     while (decoders_.size() < waves.size())
       decoders_.emplace_back(codebook_, DecoderOptions{.mayLoseRecords = false,
                                                        .keepsAddresses = options_.keepsAddresses});
-    runner_.run(isCancelled);
+    try {
+      runner_.run(isCancelled);
+    } catch (const Error&) {
+      trace_.failure = std::current_exception();
+    }
+    trace_.printed = runner_.takePrinted();
+    trace_.races = runner_.races();
+    if (trace_.failure)
+      return std::move(trace_);
     for (const Wave& wave : waves) {
       const Placement& place = wave.placement;
       trace_.raw[wave.index].slot = {place.computeUnit, place.simd, place.slot};
@@ -119,6 +127,9 @@ void runGrid(Program& program, const Launch& launch, const Codebook& codebook,
         WorkgroupTrace trace =
             worker.run(*workgroup, [&] { return schedule.isCancelled(*workgroup); });
         blamed = 0;
+        // No later workgroup is needed, and waves that stopped half-way could not run one.
+        if (trace.failure || !trace.races.empty())
+          schedule.stopAt(*workgroup + 1, nullptr);
         schedule.deliver(*workgroup, std::move(trace));
       }
     } catch (...) {

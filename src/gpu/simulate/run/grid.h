@@ -12,6 +12,10 @@ struct WorkgroupTrace {
   /// Both are by wave.
   std::vector<RawWave> raw;
   std::vector<DecodedWave> decoded;
+  Printed printed;
+  std::vector<Race> races;
+  /// The Error that stopped it, if any. Its waves are then left out.
+  std::exception_ptr failure;
 };
 
 struct GridOptions {
@@ -21,7 +25,7 @@ struct GridOptions {
 };
 
 /// Runs all workgroups and decodes their markers, on several threads. `take` gets them one at a
-/// time and in order. If some go wrong, it gets those before the first, whose Error is then thrown.
+/// time and in order. If it throws, the run stops and that is thrown again.
 void runGrid(Program& program, const Launch& launch, const Codebook& codebook,
              const GridOptions& options, const std::function<void(WorkgroupTrace&)>& take);
 

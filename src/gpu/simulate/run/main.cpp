@@ -1,9 +1,11 @@
 #include "gpu/simulate/run/arguments.h"
+#include "gpu/simulate/run/kernel_metadata.h"
 #include "gpu/simulate/run/run_recorder.h"
 #include "support/error.h"
 #include "support/text.h"
 
 #include <llvm/Support/ErrorHandling.h>
+#include <llvm/Support/MathExtras.h>
 
 #include <cstdio>
 #include <sched.h>
@@ -52,12 +54,22 @@ Dimensions parseDimensions(std::string_view option, std::string_view text) {
   return sizes;
 }
 
-Launch parseLaunch(const RunRequest& request) {
-  const Launch launch{parseDimensions("--grid", request.grid),
-                      parseDimensions("--block", request.block), request.instructionLimit};
+Launch chooseLaunch(const RunRequest& request, const KernelMetadata& metadata) {
+  if (request.block.empty() && !metadata.block)
+    fail("the kernel does not say how many work-items a workgroup has; give --block");
+  if (request.grid.empty() && !metadata.grid)
+    fail("the kernel's number of workgroups depends on its arguments; give --grid");
+  const Launch launch{
+      request.grid.empty() ? *metadata.grid : parseDimensions("--grid", request.grid),
+      request.block.empty() ? *metadata.block : parseDimensions("--block", request.block),
+      request.instructionLimit};
   if (std::ranges::max(launch.block) > largestWorkgroup ||
-      launch.workgroupSize() > largestWorkgroup)
+      launch.workgroupSize() > largestWorkgroup || launch.workgroupSize() == 0)
     fail("--block {}: a workgroup has at most {} work-items", request.block, largestWorkgroup);
+  for (size_t axis = 0; metadata.block && axis < launch.block.size(); ++axis)
+    if (launch.block[axis] != (*metadata.block)[axis])
+      fail("the kernel requires {} work-items in dimension {}, and --block gives {}",
+           (*metadata.block)[axis], axis, launch.block[axis]);
   uint64_t workgroups = 1;
   for (size_t axis = 0; axis < launch.grid.size(); ++axis) {
     workgroups *= launch.grid[axis];
@@ -73,17 +85,49 @@ unsigned usableCores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
+/// Passes on what a workgroup printed and traced. Throws if it went wrong.
+void takeWorkgroup(WorkgroupTrace& trace, const Program& program, RunRecorder& recorder) {
+  std::fwrite(trace.printed.output.data(), 1, trace.printed.output.size(), stdout);
+  std::fflush(stdout);
+  std::fwrite(trace.printed.errors.data(), 1, trace.printed.errors.size(), stderr);
+  if (!trace.failure)
+    recorder.add(trace);
+  // A race may be the cause of a fault, so it comes first.
+  for (const Race& race : trace.races) {
+    recorder.addRace(program, race, trace.id);
+    const std::string text = describeRace(program, race, trace.id);
+    if (&race == &trace.races.back() && !trace.failure)
+      throw KernelFault(text);
+    say("error: " + text);
+  }
+  if (trace.failure)
+    std::rethrow_exception(trace.failure);
+}
+
 void run(const RunRequest& request) {
-  const Launch launch = parseLaunch(request);
-  KernelModule module(request.file, request.kernel, request.target);
+  KernelModule module(request.file, request.origin.empty() ? request.file : request.origin,
+                      request.kernel, request.target);
+  const KernelMetadata metadata = readMetadata(module, request);
+  const Launch launch = chooseLaunch(request, metadata);
+  const uint64_t ldsBytes = request.ldsBytes != 0 ? request.ldsBytes : metadata.ldsBytes;
+  if (const uint64_t lanes = request.waveSize != 0 ? request.waveSize : metadata.waveSize)
+    module.setWaveSize(lanes);
   if (const std::string warning = module.checkBlock(launch); !warning.empty())
     say("warning: " + warning);
 
-  Program program;
+  Program program{.checksRaces = !request.skipsRaceCheck};
   addFixedAllocations(program);
-  describeLaunch(launch, request.ldsBytes, program);
-  const std::vector<Parameter> parameters = module.parameters();
-  const BoundArguments arguments = bindArguments(parameters, request.arguments, program);
+  describeLaunch(launch, ldsBytes, program);
+  std::vector<Parameter> parameters = module.parameters();
+  if (metadata.parameterNames.size() + metadata.hiddenBuffers.size() == parameters.size() ||
+      metadata.parameterNames.size() == parameters.size())
+    for (size_t position = 0; const std::string& name : metadata.parameterNames)
+      parameters[position++].name = name;
+  std::vector<uint64_t> hiddenBytes = metadata.hiddenBuffers;
+  for (uint64_t& bytes : hiddenBytes)
+    bytes = llvm::SaturatingMultiply(bytes, launch.workgroupCount());
+  const BoundArguments arguments =
+      bindArguments(parameters, request.arguments, hiddenBytes, program);
   std::vector<Save> saves;
   saves.reserve(request.saves.size());
   for (const std::string& save : request.saves)
@@ -93,7 +137,7 @@ void run(const RunRequest& request) {
     module.instrumentForAddresses();
   const Codebook codebook(1, module.markerTable());
   program.waveSize = codebook.table().waveSize;
-  module.translate(arguments.bytes, launch, request.ldsBytes, program);
+  module.translate(arguments.bytes, launch, ldsBytes, program);
 
   RunRecorder recorder(request, module.symbol(), codebook.table());
   const GridOptions options{
@@ -103,7 +147,7 @@ void run(const RunRequest& request) {
       .keepsAddresses = !request.markerLog.empty()};
   try {
     runGrid(program, launch, codebook, options,
-            [&](WorkgroupTrace& trace) { recorder.add(trace); });
+            [&](WorkgroupTrace& trace) { takeWorkgroup(trace, program, recorder); });
   } catch (const Error& failure) {
     recorder.finish(failure.what());
     throw;

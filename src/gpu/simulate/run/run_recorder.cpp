@@ -1,6 +1,7 @@
 #include "gpu/simulate/run/run_recorder.h"
 
 #include "format/directory.h"
+#include "format/gpu_race_record.h"
 #include "support/demangle.h"
 
 namespace passtrace::gpu {
@@ -47,6 +48,30 @@ void RunRecorder::add(WorkgroupTrace& trace) {
   // A record belongs to the slot's latest launch, so the next must start after the last record.
   ++busyUntil_[unit];
   writer_->addWorkgroup(atBarriers);
+}
+
+void RunRecorder::addRace(const Program& program, const Race& race, const Dimensions& workgroup) {
+  const auto describe = [&](const Race::Party& party) {
+    const LdsAccess& access = program.ldsAccesses[party.access];
+    for (const std::string& file : access.files)
+      writer_->writeSource(file, access.directory);
+    return RaceRecord::Party{access.operation,
+                             party.wave,
+                             {access.files.begin(), access.files.end()},
+                             access.lines,
+                             access.column};
+  };
+  RaceRecord record{RaceKind::Unwritten,
+                    program.lds[race.variable].name,
+                    race.offset,
+                    {workgroup.begin(), workgroup.end()},
+                    describe(race.first)};
+  if (race.second) {
+    record.second = describe(*race.second);
+    record.kind =
+        record.second.operation == Operation::Load ? RaceKind::ReadWrite : RaceKind::WriteWrite;
+  }
+  writer_->write(std::move(record));
 }
 
 DecodedDispatch RunRecorder::finish(std::string_view failure) {

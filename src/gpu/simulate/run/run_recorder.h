@@ -14,6 +14,7 @@ public:
   RunRecorder(const RunRequest& request, const std::string& kernel, const MarkerTable& table);
 
   void add(WorkgroupTrace& trace);
+  void addRace(const Program& program, const Race& race, const Dimensions& workgroup);
   /// `failure` says why the run stopped early, or is empty.
   DecodedDispatch finish(std::string_view failure);
 

@@ -19,42 +19,63 @@ size_t firstPart(const ModuleLayout& layout, llvm::Type* type, llvm::ArrayRef<un
   return position;
 }
 
-Part isIndex(Emitter& out, Part index, size_t element) {
-  return out.compare("eq", out.resize(index, 32), out.constant(element));
+/// An element has several parts if it has more than 64 bits.
+std::vector<Parts> splitVector(Context& context, const llvm::Value* vector) {
+  const Parts parts = context.parts(vector);
+  const size_t size = context.layout.fieldsOf(vector->getType()->getScalarType()).size();
+  std::vector<Parts> elements;
+  for (auto first = parts.begin(); first != parts.end(); first += size)
+    elements.emplace_back(first, first + size);
+  return elements;
 }
 
-Part extractElement(Context& context, const llvm::Instruction& instruction) {
-  const Parts vector = context.elements(instruction.getOperand(0));
+Parts joinVector(const std::vector<Parts>& elements) {
+  Parts parts;
+  for (const Parts& element : elements)
+    parts.insert(parts.end(), element.begin(), element.end());
+  return parts;
+}
+
+Parts selectIfIndex(Emitter& out, Part index, size_t element, const Parts& ifSo, Parts otherwise) {
+  const Part isIndex = out.compare("eq", out.resize(index, 32), out.constant(element));
+  for (size_t i = 0; i < otherwise.size(); ++i)
+    otherwise[i] = out.select(isIndex, ifSo[i], otherwise[i]);
+  return otherwise;
+}
+
+Parts extractElement(Context& context, const llvm::Instruction& instruction) {
+  const std::vector<Parts> vector = splitVector(context, instruction.getOperand(0));
   if (llvm::isa<llvm::ConstantInt>(instruction.getOperand(1)))
     return vector[immediate(instruction, 1) % vector.size()];
   const Part index = context.scalar(instruction, 1);
-  Part result = vector[0];
+  Parts result = vector[0];
   for (size_t element = 1; element < vector.size(); ++element)
-    result = context.out.select(isIndex(context.out, index, element), vector[element], result);
+    result = selectIfIndex(context.out, index, element, vector[element], result);
   return result;
 }
 
 Parts insertElement(Context& context, const llvm::Instruction& instruction) {
-  Parts vector = context.elements(instruction.getOperand(0));
-  const Part value = context.scalar(instruction, 1);
+  std::vector<Parts> vector = splitVector(context, instruction.getOperand(0));
+  const Parts value = context.operand(instruction, 1);
   if (llvm::isa<llvm::ConstantInt>(instruction.getOperand(2))) {
     vector[immediate(instruction, 2) % vector.size()] = value;
-    return vector;
+    return joinVector(vector);
   }
   const Part index = context.scalar(instruction, 2);
   for (size_t element = 0; element < vector.size(); ++element)
-    vector[element] =
-        context.out.select(isIndex(context.out, index, element), value, vector[element]);
-  return vector;
+    vector[element] = selectIfIndex(context.out, index, element, value, vector[element]);
+  return joinVector(vector);
 }
 
 Parts shuffle(Context& context, const llvm::ShuffleVectorInst& instruction) {
-  Parts both = context.elements(instruction.getOperand(0));
-  std::ranges::copy(context.elements(instruction.getOperand(1)), std::back_inserter(both));
-  Parts result;
+  std::vector<Parts> both = splitVector(context, instruction.getOperand(0));
+  std::ranges::move(splitVector(context, instruction.getOperand(1)), std::back_inserter(both));
+  const Parts zero =
+      context.parts(llvm::Constant::getNullValue(instruction.getType()->getElementType()));
+  std::vector<Parts> result;
   for (const int index : instruction.getShuffleMask())
-    result.push_back(index < 0 ? context.out.like(both[0], 0) : both[index]);
-  return result;
+    result.push_back(index < 0 ? zero : both[index]);
+  return joinVector(result);
 }
 
 Parts select(Context& context, const llvm::Instruction& instruction) {
@@ -84,7 +105,7 @@ std::optional<Parts> translateAggregate(Context& context, const llvm::Instructio
     return whole;
   }
   switch (instruction.getOpcode()) {
-  case llvm::Instruction::ExtractElement: return Parts{extractElement(context, instruction)};
+  case llvm::Instruction::ExtractElement: return extractElement(context, instruction);
   case llvm::Instruction::InsertElement: return insertElement(context, instruction);
   case llvm::Instruction::ShuffleVector:
     return shuffle(context, llvm::cast<llvm::ShuffleVectorInst>(instruction));

@@ -14,13 +14,6 @@ Part emitFloat(Emitter& out, std::string_view name, bool isWide, unsigned result
   return out.emit(operation.run, resultBits, inputs);
 }
 
-/// A float or a double.
-Part widen(Emitter& out, const llvm::Type* type, Part value) {
-  if (!type->is16bitFPTy())
-    return value;
-  return emitFloat(out, type->isHalfTy() ? "from.half" : "from.bfloat", true, 64, {value});
-}
-
 /// From a float or a double.
 Part roundTo(Emitter& out, const llvm::Type* type, Part value) {
   const unsigned bits = type->getScalarSizeInBits();
@@ -45,7 +38,7 @@ Part convert(Emitter& out, const Instruction& cast, unsigned bits, Part value) {
     return fmt::format("{}.{}{}", direction, isSigned ? 's' : 'u', integerBits);
   };
   if (from->isFloatingPointTy()) {
-    value = widen(out, from, value);
+    value = widenFloat(out, from, value);
     if (to->isFloatingPointTy())
       return roundTo(out, to, value);
     const unsigned whole = bits > 32 ? 64 : 32;
@@ -59,11 +52,14 @@ Part convert(Emitter& out, const Instruction& cast, unsigned bits, Part value) {
                  emitFloat(out, name("from", value.bits), isWide, isWide ? 64 : 32, {value}));
 }
 
-/// Integers of more than 64 bits can be taken apart and put together, as buffer descriptors are.
+/// Integers of more than 64 bits are mostly taken apart and put together, as buffer descriptors
+/// are.
 Parts translateHugeInteger(Context& context, const Instruction& instruction) {
   const std::vector<unsigned> shape = context.layout.shapeOf(instruction.getType());
   Parts value = context.operand(instruction, 0);
-  if (!instruction.getType()->isVectorTy())
+  const bool shiftsByVariable =
+      instruction.isShift() && !llvm::isa<llvm::ConstantInt>(instruction.getOperand(1));
+  if (!instruction.getType()->isVectorTy() && !shiftsByVariable)
     switch (instruction.getOpcode()) {
     case Instruction::Trunc:
     case Instruction::ZExt:
@@ -81,6 +77,8 @@ Parts translateHugeInteger(Context& context, const Instruction& instruction) {
       return value;
     default: break;
     }
+  if (auto result = translateRareArithmetic(context, instruction, instruction.getOpcodeName()))
+    return *result;
   fail("unsupported instruction {} on more than 64 bits", instruction.getOpcodeName());
 }
 
@@ -103,11 +101,17 @@ Parts translateBinary(Context& context, const Instruction& instruction) {
 
 } // namespace
 
+Part widenFloat(Emitter& out, const llvm::Type* type, Part value) {
+  if (!type->is16bitFPTy())
+    return value;
+  return emitFloat(out, type->isHalfTy() ? "from.half" : "from.bfloat", true, 64, {value});
+}
+
 Part floatOperation(Emitter& out, std::string_view name, const llvm::Type* type,
                     std::initializer_list<Part> inputs) {
   Parts wide;
   for (const Part input : inputs)
-    wide.push_back(widen(out, type, input));
+    wide.push_back(widenFloat(out, type, input));
   return roundTo(out, type, emitFloat(out, name, wide[0].isWide(), wide[0].bits, wide));
 }
 
@@ -120,7 +124,7 @@ Part compareFloats(Emitter& out, CmpInst::Predicate predicate, const llvm::Type*
                        compareFloats(out, CmpInst::getInversePredicate(predicate), type, a, b), 1);
   if (predicate == CmpInst::FCMP_OGT || predicate == CmpInst::FCMP_OGE)
     return compareFloats(out, CmpInst::getSwappedPredicate(predicate), type, b, a);
-  const Parts inputs = {widen(out, type, a), widen(out, type, b)};
+  const Parts inputs = {widenFloat(out, type, a), widenFloat(out, type, b)};
   return emitFloat(out, CmpInst::getPredicateName(predicate), inputs[0].isWide(), 1, inputs);
 }
 
@@ -144,7 +148,7 @@ std::optional<Parts> translateMaths(Context& context, const Instruction& instruc
   return context.eachElement(instruction, count, [&](Parts in) {
     for (unsigned index = 0; index < count; ++index)
       in[index] = takesExponent && index == 1 ? out.resize(in[index], 32, true)
-                                              : widen(out, type, in[index]);
+                                              : widenFloat(out, type, in[index]);
     const Part result = emitFloat(out, name, in[0].isWide(), givesExponent ? 32 : in[0].bits, in);
     return givesExponent ? out.resize(result, instruction.getType()->getScalarSizeInBits(), true)
                          : roundTo(out, type, result);

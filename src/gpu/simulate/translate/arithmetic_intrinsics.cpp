@@ -25,6 +25,8 @@ const std::unordered_map<std::string_view, std::string_view> mathsNames = {
     {"amdgcn.fract", "fract"},
     {"amdgcn.fmed3", "fmed3"},
     {"amdgcn.fdiv.fast", "fdiv"},
+    {"amdgcn.fmad.ftz", "fma"},
+    {"amdgcn.tanh", "tanh"},
     {"amdgcn.frexp.mant", "frexp.mant"},
     {"amdgcn.frexp.exp", "frexp.exp"},
 };
@@ -94,6 +96,19 @@ Part extractField(Emitter& out, bool isSigned, const Parts& in) {
                     out.integer(down, top, unwanted));
 }
 
+/// Each bit of the result is the bit of `table` that the three inputs' bits number.
+Part lookUpBits(Emitter& out, const Parts& in, uint64_t table) {
+  Part result = out.like(in[0], 0);
+  for (unsigned row = 0; row < 8; ++row) {
+    Part matches = out.like(in[0], (table >> row & 1) != 0 ? UINT64_MAX : 0);
+    for (unsigned input = 0; input < 3; ++input)
+      matches = out.integer(
+          "and", matches, out.integer("xor", in[input], (row & 4 >> input) != 0 ? 0 : UINT64_MAX));
+    result = out.integer("or", result, matches);
+  }
+  return result;
+}
+
 Part isInClass(Emitter& out, const llvm::Type* type, Part value, Part mask) {
   const unsigned fractionBits = llvm::APFloat::semanticsPrecision(type->getFltSemantics()) - 1;
   const Part bit = out.emit(ops::integerOperation("class.bit", value.isWide()).run, 32,
@@ -114,6 +129,72 @@ std::optional<Parts> translateReduction(Context& context, const llvm::CallInst& 
                 ? context.out.integer(name, total, all[i])
                 : floatOperation(context.out, name, call.getType(), {total, all[i]});
   return Parts{total};
+}
+
+std::optional<Parts> translateVectorIntrinsic(Context& context, const llvm::CallInst& call,
+                                              std::string_view name) {
+  Emitter& out = context.out;
+  if (constexpr std::string_view prefix = "vector.reduce."; name.starts_with(prefix))
+    return translateReduction(context, call, name.substr(prefix.size()));
+  if (name == "experimental.cttz.elts") {
+    const Parts vector = context.elements(call.getOperand(0));
+    Part count = out.constant(vector.size(), call.getType()->getIntegerBitWidth());
+    for (size_t index = vector.size(); index-- != 0;)
+      count = out.select(out.compare("ne", vector[index], out.like(vector[index], 0)),
+                         out.like(count, index), count);
+    return Parts{count};
+  }
+  if (name == "experimental.vector.extract.last.active") {
+    const Parts mask = context.operand(call, 1);
+    Part last = context.scalar(call, 2);
+    for (size_t index = 0; const Part element : context.elements(call.getOperand(0)))
+      last = out.select(mask[index++], element, last);
+    return Parts{last};
+  }
+  if (name == "vector.extract") {
+    const Parts vector = context.elements(call.getOperand(0));
+    const auto first = vector.begin() + immediate(call, 1);
+    return Parts(first, first + context.layout.shapeOf(call.getType()).size());
+  }
+  if (name == "vector.insert") {
+    Parts vector = context.elements(call.getOperand(0));
+    std::ranges::copy(context.operand(call, 1), vector.begin() + immediate(call, 2));
+    return vector;
+  }
+  if (name == "vector.reverse") {
+    const Parts vector = context.elements(call.getOperand(0));
+    return Parts(vector.rbegin(), vector.rend());
+  }
+  return std::nullopt;
+}
+
+/// frexp, modf and sincos, which return two values.
+Parts translatePair(Context& context, const llvm::CallInst& call, std::string_view name) {
+  Emitter& out = context.out;
+  const llvm::Type* type = call.getOperand(0)->getType()->getScalarType();
+  const auto apply = [&](std::string_view operation, std::initializer_list<Part> inputs) {
+    return floatOperation(out, operation, type, inputs);
+  };
+  Parts firsts;
+  Parts seconds;
+  for (const Part value : context.elements(call.getOperand(0))) {
+    if (name == "sincos") {
+      firsts.push_back(apply("sin", {value}));
+      seconds.push_back(apply("cos", {value}));
+    } else if (name == "modf") {
+      firsts.push_back(apply("modf", {value}));
+      seconds.push_back(apply("trunc", {value}));
+    } else {
+      const Part wide = widenFloat(out, type, value);
+      const Part exponent =
+          out.emit(ops::floatOperation("frexp.exp", wide.isWide()).run, 32, {wide});
+      firsts.push_back(apply("frexp.mant", {value}));
+      seconds.push_back(
+          out.resize(exponent, call.getType()->getContainedType(1)->getScalarSizeInBits(), true));
+    }
+  }
+  firsts.insert(firsts.end(), seconds.begin(), seconds.end());
+  return firsts;
 }
 
 std::optional<Parts> translateIntegerIntrinsic(Context& context, const llvm::CallInst& call,
@@ -160,6 +241,15 @@ std::optional<Parts> translateIntegerIntrinsic(Context& context, const llvm::Cal
       };
       return out.integer("mul", low(in[0]), low(in[1]));
     });
+  if (isOneOf(name, {"amdgcn.mulhi.i24", "amdgcn.mulhi.u24"}))
+    return each(2, [&](const Parts& in) {
+      const auto low = [&](Part value) {
+        return out.resize(out.resize(value, 24), 64, name.ends_with("i24"));
+      };
+      return out.extractBits(Parts{out.integer("mul", low(in[0]), low(in[1]))}, 32, 32);
+    });
+  if (name == "amdgcn.bitop3")
+    return each(3, [&](const Parts& in) { return lookUpBits(out, in, immediate(call, 3)); });
   if (isOneOf(name, {"amdgcn.ubfe", "amdgcn.sbfe"}))
     return each(3, [&](const Parts& in) { return extractField(out, name == "amdgcn.sbfe", in); });
   if (name == "amdgcn.perm")
@@ -175,27 +265,25 @@ std::optional<Parts> translateIntegerIntrinsic(Context& context, const llvm::Cal
 
 std::optional<Parts> translateArithmeticIntrinsic(Context& context, const llvm::CallInst& call,
                                                   std::string_view name) {
-  if (constexpr std::string_view prefix = "vector.reduce."; name.starts_with(prefix))
-    return translateReduction(context, call, name.substr(prefix.size()));
+  if (call.arg_empty())
+    return std::nullopt;
+  if (call.getOperand(0)->getType()->getScalarSizeInBits() > 64)
+    return translateRareArithmetic(context, call, name);
+  if (auto result = translateVectorIntrinsic(context, call, name))
+    return result;
   if (isOneOf(name, {"is.fpclass", "amdgcn.class"}))
     return context.eachElement(call, 2, [&](const Parts& in) {
       return isInClass(context.out, call.getOperand(0)->getType()->getScalarType(), in[0], in[1]);
     });
-  if (llvm::Type* type = call.getType(); name == "frexp" &&
-                                         type->getContainedType(0)->isFloatingPointTy() &&
-                                         !type->getContainedType(0)->is16bitFPTy()) {
-    const Part value = context.scalar(call, 0);
-    const Part exponent =
-        context.out.emit(ops::floatOperation("frexp.exp", value.isWide()).run, 32, {value});
-    return Parts{
-        floatOperation(context.out, "frexp.mant", type->getContainedType(0), {value}),
-        context.out.resize(exponent, type->getContainedType(1)->getIntegerBitWidth(), true)};
-  }
+  if (isOneOf(name, {"frexp", "modf", "sincos"}))
+    return translatePair(context, call, name);
   const auto renamed = mathsNames.find(name);
   if (auto result =
           translateMaths(context, call, renamed == mathsNames.end() ? name : renamed->second))
     return result;
-  return translateIntegerIntrinsic(context, call, name);
+  if (auto result = translateIntegerIntrinsic(context, call, name))
+    return result;
+  return translateRareArithmetic(context, call, name);
 }
 
 } // namespace passtrace::gpu

@@ -40,12 +40,16 @@ Parts translateIntrinsic(Context& context, const llvm::CallInst& call) {
     if (isOneOf(name, {"expect", "expect.with.probability", "launder.invariant.group",
                        "strip.invariant.group", "ptr.annotation", "arithmetic.fence"}))
       return context.operand(call, 0);
+    if (name == "objectsize")
+      return {context.out.constant(immediate(call, 1) != 0 ? 0 : UINT64_MAX,
+                                   call.getType()->getIntegerBitWidth())};
     if (isOneOf(name, {"trap", "debugtrap", "ubsantrap"})) {
       context.out.stopIf(context.out.constant(1), "the kernel traps");
       return {};
     }
     for (const auto translateKind :
-         {translateWaveIntrinsic, translateMemoryIntrinsic, translateArithmeticIntrinsic})
+         {translateWaveIntrinsic, translateMemoryIntrinsic, translateMatrixIntrinsic,
+          translatePackedIntrinsic, translateArithmeticIntrinsic})
       if (std::optional<Parts> result = translateKind(context, call, name))
         return *result;
   }
@@ -160,6 +164,8 @@ std::optional<Parts> translateLimit(Context& context, const llvm::CallInst& call
 /// A kernel that is compiled with -nogpulib calls library functions that it does not define.
 std::optional<Parts> translateLibraryCall(Context& context, const llvm::CallInst& call,
                                           std::string_view symbol) {
+  if (std::optional<Parts> result = translatePrintfCall(context, call, symbol))
+    return result;
   const std::string_view name = libraryName(symbol);
   if (isOneOf(name, {"barrier", "work_group_barrier"})) {
     emitBarrier(context.out);
@@ -167,6 +173,7 @@ std::optional<Parts> translateLibraryCall(Context& context, const llvm::CallInst
   }
   if (name.ends_with("mem_fence")) {
     context.out.emit(ops::fence, 0);
+    checkFence(context, llvm::AtomicOrdering::AcquireRelease);
     return Parts{};
   }
   // Named markers are calls until the instrumenter replaces them.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gpu/simulate/machine/number_formats.h"
 #include "gpu/simulate/translate/emitter.h"
 #include "gpu/simulate/translate/module_layout.h"
 #include "support/error.h"
@@ -17,6 +18,8 @@ struct Context {
   Function& function;
   Emitter out;
   llvm::DenseMap<const llvm::Value*, Parts> values{0};
+  /// The one that is being translated.
+  const llvm::Instruction* instruction = nullptr;
 
   Parts parts(const llvm::Value* value);
   /// For a value that has one part.
@@ -50,8 +53,12 @@ struct Context {
 
 /// An operand that has to be a constant integer.
 uint64_t immediate(const llvm::User& user, unsigned index);
+/// "gfx942".
+std::string_view targetName(const llvm::Instruction& instruction);
 
 // arithmetic.cpp
+/// To a float or a double.
+Part widenFloat(Emitter& out, const llvm::Type* type, Part value);
 /// An operation from ops::floatOperation. The types of 16 bits go through double.
 Part floatOperation(Emitter& out, std::string_view name, const llvm::Type* type,
                     std::initializer_list<Part> inputs);
@@ -66,6 +73,21 @@ std::optional<Parts> translateArithmetic(Context& context, const llvm::Instructi
 std::optional<Parts> translateArithmeticIntrinsic(Context& context, const llvm::CallInst& call,
                                                   std::string_view name);
 
+// rare_arithmetic.cpp
+/// `name` is that of an instruction or an intrinsic that has operands.
+std::optional<Parts> translateRareArithmetic(Context& context, const llvm::Instruction& instruction,
+                                             std::string_view name);
+
+// packed_intrinsics.cpp
+/// By the name that intrinsics use. What "fp8" and "bf8" mean depends on the target.
+NumberFormat formatNamed(std::string_view name, std::string_view target);
+std::optional<Parts> translatePackedIntrinsic(Context& context, const llvm::CallInst& call,
+                                              std::string_view name);
+
+// matrix_intrinsics.cpp
+std::optional<Parts> translateMatrixIntrinsic(Context& context, const llvm::CallInst& call,
+                                              std::string_view name);
+
 // aggregates.cpp
 std::optional<Parts> translateAggregate(Context& context, const llvm::Instruction& instruction);
 
@@ -73,10 +95,27 @@ std::optional<Parts> translateAggregate(Context& context, const llvm::Instructio
 /// By the name that atomicrmw or a buffer intrinsic uses.
 std::optional<ops::Atomic> atomicNamed(std::string_view name);
 Parts emitAtomic(Context& context, ops::Atomic kind, const llvm::Value* pointer,
-                 const Parts& values, const Parts& expected = {});
+                 const Parts& values, const Parts& expected = {},
+                 llvm::AtomicOrdering ordering = llvm::AtomicOrdering::Monotonic);
 std::optional<Parts> translateMemory(Context& context, const llvm::Instruction& instruction);
 std::optional<Parts> translateMemoryIntrinsic(Context& context, const llvm::CallInst& call,
                                               std::string_view name);
+
+// race_checks.cpp. Each check comes after its access.
+/// Marks a variable in LDS that stands for a private array.
+constexpr const char* privateArrayMetadata = "passtrace.private";
+/// Fills in the location. Only lanes in which `condition` holds make the access.
+void emitRaceCheck(Context& context, LdsAccess access, Part address, Part length,
+                   std::optional<Part> condition = std::nullopt);
+void checkAtomicUpdate(Context& context, const llvm::Value* pointer, unsigned bytes,
+                       bool needsValue, llvm::AtomicOrdering ordering);
+void checkFence(Context& context, llvm::AtomicOrdering ordering);
+/// For loads, stores, memcpy and memset. It ignores other instructions.
+void checkForRaces(Context& context, const llvm::Instruction& instruction);
+
+// printf_calls.cpp
+std::optional<Parts> translatePrintfCall(Context& context, const llvm::CallInst& call,
+                                         std::string_view symbol);
 
 // wave_intrinsics.cpp
 void emitBarrier(Emitter& out);

@@ -124,6 +124,19 @@ Part Emitter::emit(Handler handler, unsigned resultBits, std::span<const Part> i
   return result;
 }
 
+Parts Emitter::staged(std::span<const Part> inputs, std::span<const unsigned> shape,
+                      StagedFunction run) {
+  uint32_t place = 0;
+  for (const Part input : inputs)
+    emit(ops::stageInput(input.isWide()), 0, {input}, place++);
+  emit(ops::runStaged, 0, {}, program_.stagedOperations.size());
+  program_.stagedOperations.push_back({inputs.size(), shape.size(), std::move(run)});
+  Parts results;
+  for (const unsigned bits : shape)
+    results.push_back(emit(ops::stagedResult(bits > 32), bits, {}, place++));
+  return results;
+}
+
 Part Emitter::waveValue(ops::WaveValue which) {
   return emit(ops::readWaveValue, which == ops::WaveValue::Clock ? 64 : 32, {},
               static_cast<uint32_t>(which));
@@ -223,6 +236,10 @@ Part Emitter::flatAddress(Part pointer, unsigned space) {
   if (space != FlatSpace && space != GlobalSpace && space != ConstantSpace)
     fail("unsupported address space {}", space);
   return pointer;
+}
+
+Part Emitter::isInAperture(Part flat, uint64_t aperture) {
+  return compare("eq", integer("lshr", flat, 32), constant(aperture >> 32, 64));
 }
 
 } // namespace passtrace::gpu

@@ -53,6 +53,8 @@ public:
             uint32_t detail = 0) {
     return emit(handler, resultBits, std::span(inputs), detail);
   }
+  /// `shape` has the width of each result.
+  Parts staged(std::span<const Part> inputs, std::span<const unsigned> shape, StagedFunction run);
   Part waveValue(ops::WaveValue which);
   uint32_t addText(std::string text);
   void stopIf(Part condition, std::string message);
@@ -73,6 +75,7 @@ public:
 
   /// For use as an address. A null pointer stays out of bounds, but is not zero.
   Part flatAddress(Part pointer, unsigned space);
+  Part isInAperture(Part flat, uint64_t aperture);
 
 private:
   Part maskTo(Part value, unsigned bits);

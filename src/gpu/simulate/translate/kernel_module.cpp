@@ -3,53 +3,21 @@
 #include "gpu/instrument/instrument.h"
 #include "gpu/simulate/translate/emitter.h"
 #include "gpu/simulate/translate/module_layout.h"
+#include "gpu/simulate/translate/read_module.h"
 #include "gpu/simulate/translate/translate.h"
 #include "support/demangle.h"
-#include "support/elf_file.h"
+#include "support/error.h"
 #include "support/text.h"
-#include "support/text_file.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/IR/Verifier.h>
-#include <llvm/IRReader/IRReader.h>
-#include <llvm/Support/SourceMgr.h>
-#include <llvm/TargetParser/Triple.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/Pass.h>
+#include <llvm/Transforms/IPO/ExpandVariadics.h>
+#include <llvm/Transforms/Scalar.h>
 
 namespace passtrace::gpu {
 namespace {
-
-/// For IR that was written by hand and has none.
-constexpr const char* defaultDataLayout =
-    "e-p3:32:32-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128-i64:64-v16:16-v24:32-v32:32-v48:64-"
-    "v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1";
-
-std::unique_ptr<llvm::Module> readModule(const std::string& path, llvm::LLVMContext& context) {
-  const std::string bytes = readText(path);
-  if (ElfFile::isElf(bytes) || bytes.starts_with("__CLANG_OFFLOAD_BUNDLE__"))
-    fail("{} is not LLVM IR; compile it with -S -emit-llvm, and for HIP with --offload-device-only",
-         path);
-  const llvm::ParserCallbacks callbacks([](llvm::StringRef /*triple*/, llvm::StringRef layout) {
-    return layout.empty() ? std::optional<std::string>(defaultDataLayout) : std::nullopt;
-  });
-  llvm::SMDiagnostic problem;
-  std::unique_ptr<llvm::Module> module = llvm::parseIR({bytes, path}, problem, context, callbacks);
-  if (!module)
-    fail("{}{}: cannot read it as IR of LLVM {} or earlier: {}", path,
-         problem.getLineNo() > 0 ? fmt::format(":{}", problem.getLineNo()) : "", LLVM_VERSION_MAJOR,
-         printable(problem.getMessage()));
-  std::string complaint;
-  if (llvm::raw_string_ostream stream(complaint); llvm::verifyModule(*module, &stream))
-    fail("{} is not valid IR: {}", path, printable(splitLines(complaint).at(0)));
-  if (const llvm::Triple triple(module->getTargetTriple()); !triple.isAMDGCN())
-    fail("{} is IR for '{}', not for amdgcn; for HIP, compile with --offload-device-only", path,
-         printable(triple.str()));
-  if (const llvm::DataLayout& data = module->getDataLayout();
-      data.getPointerSize(FlatSpace) != 8 || data.getPointerSize(GlobalSpace) != 8 ||
-      data.getPointerSize(ConstantSpace) != 8 || data.getPointerSize(LdsSpace) != 4 ||
-      data.getPointerSize(ScratchSpace) != 4 || data.isBigEndian())
-    fail("{} has a data layout that is not that of amdgcn", path);
-  return module;
-}
 
 llvm::Function& findKernel(llvm::Module& module, const std::string& name) {
   std::vector<llvm::Function*> matches;
@@ -105,20 +73,35 @@ Parameter::Kind kindOf(const llvm::Argument& argument) {
   return type->isIntegerTy() ? Parameter::Integer : Parameter::Compound;
 }
 
+/// Expands variadic functions and masked accesses, as the back end does first.
+void expandForBackEnd(llvm::Module& module) {
+  llvm::legacy::PassManager passes;
+  if (llvm::any_of(module, [](const llvm::Function& function) {
+        return function.isVarArg() && !function.isDeclaration();
+      }))
+    passes.add(llvm::createExpandVariadicsPass(llvm::ExpandVariadicsMode::Lowering));
+  if (llvm::any_of(module, [](const llvm::Function& function) {
+        return function.getName().starts_with("llvm.masked.");
+      }))
+    passes.add(llvm::createScalarizeMaskedMemIntrinLegacyPass());
+  passes.run(module);
+}
+
 } // namespace
 
-KernelModule::KernelModule(const std::filesystem::path& path, const std::string& name,
-                           const std::string& target)
-    : context_(std::make_unique<llvm::LLVMContext>()), module_(readModule(path, *context_)),
+KernelModule::KernelModule(const std::string& path, const std::string& origin,
+                           const std::string& name, const std::string& target)
+    : context_(std::make_unique<llvm::LLVMContext>()), module_(readModule(path, origin, *context_)),
       kernel_(&findKernel(*module_, name)) {
   const std::string own(attribute(*kernel_, "target-cpu"));
   if (own.empty() && target.empty())
-    fail("{} does not say which GPU it is for; give one, as in --target gfx942", path.string());
+    fail("{} does not say which GPU it is for; give one, as in --target gfx942", origin);
   if (!own.empty() && !target.empty() && own != target)
-    fail("{} was compiled for {}, not for {}", path.string(), printable(own), printable(target));
+    fail("{} was compiled for {}, not for {}", origin, printable(own), printable(target));
   for (llvm::Function& function : *module_)
     if (!function.isDeclaration() && attribute(function, "target-cpu").empty())
       function.addFnAttr("target-cpu", own.empty() ? target : own);
+  expandForBackEnd(*module_);
 }
 
 KernelModule::~KernelModule() = default;
@@ -141,16 +124,64 @@ std::vector<Parameter> KernelModule::parameters() const {
   return parameters;
 }
 
-std::string KernelModule::checkBlock(const Launch& launch) const {
-  if (const llvm::MDNode* required = kernel_->getMetadata("reqd_work_group_size"))
-    for (unsigned axis = 0; axis < std::min(3U, required->getNumOperands()); ++axis)
-      if (const auto* size =
-              llvm::mdconst::dyn_extract<llvm::ConstantInt>(required->getOperand(axis));
-          size != nullptr && !size->equalsInt(launch.block[axis]))
-        fail("the kernel requires {} work-items in dimension {}, and --block gives {}",
-             size->getLimitedValue(), axis, launch.block[axis]);
+bool KernelModule::looksLikeTriton() const {
+  return module_->getNamedGlobal("global_smem") != nullptr ||
+         llvm::any_of(module_->debug_compile_units(), [](const llvm::DICompileUnit* unit) {
+           return unit->getProducer() == "triton";
+         });
+}
+
+bool KernelModule::looksLikeIree() const {
+  return kernel_->getName().contains("_dispatch_") && kernel_->hasMetadata("reqd_work_group_size");
+}
+
+std::optional<Dimensions> KernelModule::requiredBlock() const {
+  const llvm::MDNode* required = kernel_->getMetadata("reqd_work_group_size");
+  if (required == nullptr)
+    return std::nullopt;
+  Dimensions block{1, 1, 1};
+  for (unsigned axis = 0; axis < std::min(3U, required->getNumOperands()); ++axis)
+    if (const auto* size =
+            llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(required->getOperand(axis)))
+      block[axis] = size->getLimitedValue(UINT32_MAX);
+  return block;
+}
+
+std::optional<uint64_t> KernelModule::largestBlock() const {
   const std::string_view range = attribute(*kernel_, "amdgpu-flat-work-group-size");
-  const std::optional<uint64_t> most = parseUnsigned(trim(range.substr(range.find(',') + 1)));
+  return parseUnsigned(trim(range.substr(range.find(',') + 1)));
+}
+
+std::optional<Dimensions> KernelModule::largestGrid() const {
+  Dimensions grid{1, 1, 1};
+  for (const llvm::Instruction& instruction : llvm::instructions(*kernel_)) {
+    const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+    llvm::StringRef axis = call != nullptr ? call->getCalledOperand()->getName() : "";
+    if (!axis.consume_front("llvm.amdgcn.workgroup.id.") || axis < "x" || axis > "z")
+      continue;
+    const std::optional<llvm::ConstantRange> range = call->getRange();
+    if (!range || range->getUnsignedMax().uge(INT32_MAX - 1))
+      return std::nullopt;
+    grid[axis[0] - 'x'] = range->getUnsignedMax().getZExtValue() + 1;
+  }
+  return grid;
+}
+
+void KernelModule::setWaveSize(unsigned lanes) {
+  const std::string_view target = attribute(*kernel_, "target-cpu");
+  const std::string_view own = attribute(*kernel_, "target-features");
+  if (contains(own, "+wavefrontsize") ? !contains(own, fmt::format("+wavefrontsize{}", lanes))
+                                      : lanes != 64 && !target.starts_with("gfx1"))
+    fail("the kernel was not compiled for waves of {}", lanes);
+  for (llvm::Function& function : *module_)
+    if (const std::string_view features = attribute(function, "target-features");
+        !function.isDeclaration() && !contains(features, "+wavefrontsize"))
+      function.addFnAttr("target-features", fmt::format("{}{}+wavefrontsize{}", features,
+                                                        features.empty() ? "" : ",", lanes));
+}
+
+std::string KernelModule::checkBlock(const Launch& launch) const {
+  const std::optional<uint64_t> most = largestBlock();
   if (!most || launch.workgroupSize() <= *most)
     return "";
   return fmt::format("the kernel was compiled for at most {} work-items, and --block gives {}",

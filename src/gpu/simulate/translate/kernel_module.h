@@ -3,7 +3,7 @@
 #include "gpu/markers/table.h"
 #include "gpu/simulate/machine/workgroup_runner.h"
 
-#include <filesystem>
+#include <optional>
 
 namespace llvm {
 class Function;
@@ -36,13 +36,22 @@ struct Parameter {
 /// A kernel in a file of LLVM IR. Each function throws an Error for what cannot be used.
 class KernelModule {
 public:
-  /// `name` may be empty if there is one kernel, and `target` if the IR names one.
-  KernelModule(const std::filesystem::path& path, const std::string& name,
+  /// `origin` stands for the file in messages. `name` may be empty if there is one kernel, and
+  /// `target` if the IR names one.
+  KernelModule(const std::string& path, const std::string& origin, const std::string& name,
                const std::string& target);
   ~KernelModule();
 
   std::string symbol() const;
   std::vector<Parameter> parameters() const;
+  bool looksLikeTriton() const;
+  bool looksLikeIree() const;
+  /// Each is empty if the IR does not say. The grid comes from the ranges of workgroup ids.
+  std::optional<Dimensions> requiredBlock() const;
+  std::optional<uint64_t> largestBlock() const;
+  std::optional<Dimensions> largestGrid() const;
+  /// For IR that leaves it to the code generator's options.
+  void setWaveSize(unsigned lanes);
   /// Returns a warning for a block that is larger than the kernel was compiled for, or else
   /// nothing.
   std::string checkBlock(const Launch& launch) const;

@@ -98,16 +98,20 @@ std::vector<unsigned> pieceSizes(const Field& field) {
   return sizes;
 }
 
-std::vector<Field> fieldsInMemory(const Context& context, llvm::Type* type) {
-  if (type->isVectorTy() && type->getScalarSizeInBits() % 8 != 0)
-    fail("unsupported access to {} in memory", describe(*type));
-  return context.layout.fieldsOf(type);
+/// A vector whose elements are not whole bytes lies in memory as one integer does.
+llvm::Type* typeInMemory(llvm::Type* type) {
+  if (!llvm::isa<llvm::FixedVectorType>(type) || !type->isIntOrIntVectorTy() ||
+      type->getScalarSizeInBits() % 8 == 0)
+    return type;
+  return llvm::Type::getIntNTy(type->getContext(), type->getPrimitiveSizeInBits());
 }
 
 Parts emitLoad(Context& context, const Target& target, llvm::Type* type) {
   Emitter& out = context.out;
+  if (llvm::Type* stored = typeInMemory(type); stored != type)
+    return out.repack(emitLoad(context, target, stored), context.layout.shapeOf(type));
   Parts result;
-  for (const Field& field : fieldsInMemory(context, type)) {
+  for (const Field& field : context.layout.fieldsOf(type)) {
     Parts pieces;
     for (uint64_t offset = field.offset; const unsigned bytes : pieceSizes(field)) {
       const Handler load = ops::load(bytes, target.isLds);
@@ -123,8 +127,11 @@ Parts emitLoad(Context& context, const Target& target, llvm::Type* type) {
 
 Parts emitStore(Context& context, const Target& target, const llvm::Value* value) {
   Emitter& out = context.out;
-  const Parts parts = context.parts(value);
-  for (size_t index = 0; const Field& field : fieldsInMemory(context, value->getType())) {
+  llvm::Type* type = typeInMemory(value->getType());
+  Parts parts = context.parts(value);
+  if (type != value->getType())
+    parts = out.repack(parts, context.layout.shapeOf(type));
+  for (size_t index = 0; const Field& field : context.layout.fieldsOf(type)) {
     const std::span part(&parts[index++], 1);
     for (uint64_t offset = field.offset; const unsigned bytes : pieceSizes(field)) {
       const Handler store = ops::store(bytes, target.isLds);
@@ -239,19 +246,67 @@ Part translateAllocation(Context& context, const llvm::AllocaInst& instruction) 
                                                        : out.flatAddress(address, ScratchSpace);
 }
 
+/// Operand 1 is the wave's place in LDS, and operand 2 the size. `offset` moves both ends.
+Parts loadIntoLds(Context& context, const llvm::CallInst& call, Target source, uint64_t offset) {
+  Emitter& out = context.out;
+  const uint64_t bytes = immediate(call, 2);
+  if (bytes != 1 && bytes != 2 && bytes != 4 && bytes != 12 && bytes != 16)
+    fail("unsupported load of {} bytes into LDS", bytes);
+  source.address = out.integer("add", source.address, offset);
+  if (source.offset)
+    source.offset = out.integer("add", *source.offset, offset);
+  llvm::Type* word = llvm::Type::getIntNTy(call.getContext(), 8 * std::min<uint64_t>(bytes, 4));
+  const Parts words = emitLoad(context, source, llvm::FixedVectorType::get(word, (bytes + 3) / 4));
+  // Each lane has 4 or 16 bytes, and fills whole words of them.
+  const Part base = out.emit(ops::readFirstLane(false), 32, {context.scalar(call, 1)});
+  const Part address = out.integer("shifted.add", {out.integer("add", base, offset),
+                                                   out.waveValue(ops::WaveValue::Lane),
+                                                   out.constant(bytes > 4 ? 4 : 2)});
+  for (size_t index = 0; index < words.size(); ++index)
+    out.emit(ops::store(4, true), 0, {address, words[index]}, 4 * index);
+  emitRaceCheck(context, {Operation::Store}, address, out.constant(4 * words.size()));
+  return {};
+}
+
+/// Each 16 lanes read a matrix with 16 columns, row by row, and each gets one column.
+Parts readTransposed(Context& context, const llvm::CallInst& call, unsigned elementBits) {
+  Emitter& out = context.out;
+  const Part address = context.scalar(call, 0);
+  const Part loaded = out.emit(ops::load(8, true), 64, {address});
+  emitRaceCheck(context, {.needsValue = true}, address, out.constant(8));
+  const unsigned perLane = 64 / elementBits;
+  const Part lane = out.waveValue(ops::WaveValue::Lane);
+  const Part column = out.integer("and", lane, 15);
+  const Part firstSource = out.integer("or", out.integer("and", lane, 48),
+                                       out.integer("lshr", column, std::countr_zero(perLane)));
+  const Part shift =
+      out.resize(out.integer("mul", out.integer("and", column, perLane - 1), elementBits), 64);
+  Parts elements;
+  for (unsigned row = 0; row < perLane; ++row) {
+    const Part source = out.integer("add", firstSource, row * 16 / perLane);
+    const Part words = out.emit(ops::gatherLanes(true), 64, {loaded, source, out.constant(0, 64)});
+    elements.push_back(out.resize(out.integer("lshr", words, shift), elementBits));
+  }
+  return out.repack(elements, context.layout.shapeOf(call.getType()));
+}
+
 /// `name` is what follows "buffer." in the intrinsic's name.
 std::optional<Parts> translateBufferAccess(Context& context, const llvm::CallInst& call,
                                            std::string_view name, bool hasIndex) {
   constexpr std::string_view atomicPrefix = "atomic.";
-  if (name != "load" && name != "store" && !name.starts_with(atomicPrefix))
+  const bool intoLds = name == "load.lds";
+  if (name != "load" && name != "store" && !intoLds && !name.starts_with(atomicPrefix))
     return std::nullopt;
   const bool compares = name == "atomic.cmpswap";
-  unsigned next = name == "load" ? 0 : compares ? 2 : 1;
-  const Parts descriptor = context.operand(call, next++);
+  unsigned next = name.starts_with("load") ? 0 : compares ? 2 : 1;
+  const Parts descriptor = context.operand(call, next);
+  next += intoLds ? 3 : 1;
   const std::optional<Part> index =
       hasIndex ? std::optional(context.scalar(call, next++)) : std::nullopt;
   const Target target = bufferTarget(context.out, descriptor, index, context.scalar(call, next),
                                      context.scalar(call, next + 1));
+  if (intoLds)
+    return loadIntoLds(context, call, target, immediate(call, next + 2));
   if (name == "load")
     return emitLoad(context, target, call.getType());
   if (name == "store")
@@ -275,8 +330,11 @@ std::optional<Atomic> atomicNamed(std::string_view name) {
 }
 
 Parts emitAtomic(Context& context, Atomic kind, const llvm::Value* pointer, const Parts& values,
-                 const Parts& expected) {
-  return atomicAt(context.out, kind, targetOf(context, pointer, true), values, expected);
+                 const Parts& expected, llvm::AtomicOrdering ordering) {
+  Parts olds = atomicAt(context.out, kind, targetOf(context, pointer, true), values, expected);
+  checkAtomicUpdate(context, pointer, values.size() * values[0].bits / 8,
+                    kind != Atomic::Exchange || !context.instruction->use_empty(), ordering);
+  return olds;
 }
 
 std::optional<Parts> translateMemory(Context& context, const llvm::Instruction& instruction) {
@@ -293,12 +351,13 @@ std::optional<Parts> translateMemory(Context& context, const llvm::Instruction& 
   if (const auto* update = dyn_cast<llvm::AtomicRMWInst>(&instruction)) {
     const std::string_view name = llvm::AtomicRMWInst::getOperationName(update->getOperation());
     return emitAtomic(context, atomicFor(name, update->getType()), update->getPointerOperand(),
-                      context.parts(update->getValOperand()));
+                      context.parts(update->getValOperand()), {}, update->getOrdering());
   }
   if (const auto* swap = dyn_cast<llvm::AtomicCmpXchgInst>(&instruction)) {
     const Part expected = context.part(swap->getCompareOperand());
     const Part old = emitAtomic(context, Atomic::CompareExchange, swap->getPointerOperand(),
-                                {context.part(swap->getNewValOperand())}, {expected})[0];
+                                {context.part(swap->getNewValOperand())}, {expected},
+                                swap->getMergedOrdering())[0];
     return Parts{old, context.out.compare("eq", old, expected)};
   }
   if (const auto* fence = dyn_cast<llvm::FenceInst>(&instruction)) {
@@ -308,6 +367,8 @@ std::optional<Parts> translateMemory(Context& context, const llvm::Instruction& 
     const llvm::StringRef scope = scopes[fence->getSyncScopeID()];
     if (!scope.starts_with("workgroup") && !scope.starts_with("wavefront"))
       context.out.emit(ops::fence, 0);
+    if (!scope.starts_with("wavefront") && !scope.starts_with("singlethread"))
+      checkFence(context, fence->getOrdering());
     return Parts{};
   }
   return std::nullopt;
@@ -341,9 +402,14 @@ std::optional<Parts> translateMemoryIntrinsic(Context& context, const llvm::Call
                                [&](const Parts& in) { return out.integer("and", in[0], in[1]); });
   if (isOneOf(name, {"amdgcn.is.shared", "amdgcn.is.private"})) {
     const uint64_t aperture = name == "amdgcn.is.shared" ? ldsAperture : scratchAperture;
-    return Parts{out.compare("eq", out.integer("lshr", context.scalar(call, 0), 32),
-                             out.constant(aperture >> 32, 64))};
+    return Parts{out.isInAperture(context.scalar(call, 0), aperture)};
   }
+  if (name == "amdgcn.global.load.lds" || name == "amdgcn.load.to.lds")
+    return loadIntoLds(context, call, targetOf(context, call.getOperand(0), true),
+                       static_cast<int32_t>(immediate(call, 3)));
+  for (const unsigned bits : {4, 8, 16})
+    if (name == fmt::format("amdgcn.ds.read.tr{}.b64", bits))
+      return readTransposed(context, call, bits);
   if (name == "amdgcn.make.buffer.rsrc")
     return makeDescriptor(context, call);
   if (name == "amdgcn.s.buffer.load")

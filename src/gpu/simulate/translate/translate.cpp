@@ -3,6 +3,7 @@
 #include "gpu/simulate/translate/context.h"
 #include "support/demangle.h"
 
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/LegacyPassManager.h>
@@ -20,15 +21,19 @@ using llvm::BasicBlock;
 using llvm::dyn_cast;
 
 /// The reachable blocks in topological order, with the blocks of each loop together. Blocks
-/// are missing if a loop has several ways in.
+/// are missing if a loop has several ways in. Where there is a choice, this takes reverse
+/// post-order, as the back end's StructurizeCFG does: the false side of a branch runs before the
+/// true side.
 std::vector<const BasicBlock*> orderBlocks(llvm::Function& function) {
   const llvm::DominatorTree dominators(function);
   const llvm::LoopInfo loops(dominators);
   llvm::DenseMap<const BasicBlock*, unsigned> edgesLeft;
-  for (const BasicBlock& block : function)
-    if (dominators.isReachableFromEntry(&block))
-      for (const BasicBlock* next : llvm::successors(&block))
-        edgesLeft[next] += dominators.dominates(next, &block) ? 0 : 1;
+  llvm::DenseMap<const BasicBlock*, unsigned> postOrder;
+  for (unsigned number = 0; const BasicBlock* block : llvm::post_order(&function)) {
+    postOrder[block] = number++;
+    for (const BasicBlock* next : llvm::successors(block))
+      edgesLeft[next] += dominators.dominates(next, block) ? 0 : 1;
+  }
 
   // A block is ready once its predecessors are placed. It waits under the depth of the loop that it
   // is reached from, and the deepest go first, so a loop is finished before what follows it.
@@ -39,9 +44,11 @@ std::vector<const BasicBlock*> orderBlocks(llvm::Function& function) {
       ready.pop_back();
       continue;
     }
-    const BasicBlock* block = order.emplace_back(ready.back().back());
-    ready.back().pop_back();
-    for (const BasicBlock* next : llvm::reverse(llvm::successors(block))) {
+    const auto first = std::ranges::max_element(
+        ready.back(), {}, [&](const BasicBlock* block) { return postOrder.lookup(block); });
+    const BasicBlock* block = order.emplace_back(*first);
+    ready.back().erase(first);
+    for (const BasicBlock* next : llvm::successors(block)) {
       if (dominators.dominates(next, block) || --edgesLeft[next] != 0)
         continue;
       const size_t depth = loops.getLoopDepth(next) - (loops.isLoopHeader(next) ? 1 : 0);
@@ -164,12 +171,14 @@ void FunctionTranslator::translateBlock(const BasicBlock& block) {
     if (!location || (instruction.getDebugLoc() && instruction.getDebugLoc().getLine() != 0))
       location = context_.layout.locationOf(instruction);
     context_.out.moveTo(++tick, *location);
+    context_.instruction = &instruction;
     try {
       if (instruction.isTerminator()) {
         translateTerminator(instruction);
       } else {
         Parts result = translateInstruction(instruction);
         context_.values[&instruction] = std::move(result);
+        checkForRaces(context_, instruction);
       }
     } catch (const Error& unsupported) {
       context_.out.refuseIf(context_.out.constant(1), unsupported.what());
@@ -288,10 +297,19 @@ uint64_t immediate(const llvm::User& user, unsigned index) {
   return constant->getLimitedValue();
 }
 
+std::string_view targetName(const llvm::Instruction& instruction) {
+  return instruction.getFunction()->getFnAttribute("target-cpu").getValueAsString();
+}
+
 void translateKernel(llvm::Function& kernel, const ArgumentBytes& arguments, const Launch& launch,
                      uint64_t dynamicLdsBytes, Program& program) {
   ModuleLayout layout(*kernel.getParent(), program, launch, dynamicLdsBytes);
   layout.indexOf(kernel);
+  if (const llvm::NamedMDNode* formats = kernel.getParent()->getNamedMetadata("llvm.printf.fmts"))
+    for (const llvm::MDNode* node : formats->operands())
+      for (const llvm::MDOperand& operand : node->operands())
+        if (const auto* format = llvm::dyn_cast_if_present<llvm::MDString>(operand))
+          program.printfFormats.push_back(format->getString().str());
   while (program.functions.size() < layout.functions().size()) {
     auto& source = const_cast<llvm::Function&>(*layout.functions()[program.functions.size()]);
     FunctionTranslator translator(layout, program.functions.emplace_back());

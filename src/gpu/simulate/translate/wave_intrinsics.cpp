@@ -91,13 +91,23 @@ Parts permuteInRows(Context& context, const llvm::CallInst& call, bool readsOthe
 Part permuteLane(Context& context, const llvm::CallInst& call) {
   Emitter& out = context.out;
   const Part index = out.integer("lshr", context.scalar(call, 0), 2);
-  const llvm::StringRef target =
-      call.getFunction()->getFnAttribute("target-cpu").getValueAsString();
+  const std::string_view target = targetName(call);
   const bool isInHalves = target.starts_with("gfx10") || target.starts_with("gfx11");
   if (!isInHalves)
     return out.integer("and", index, context.layout.program().waveSize - 1);
   return out.integer("or", out.integer("and", index, 31),
                      out.integer("and", out.waveValue(WaveValue::Lane), 32));
+}
+
+/// Swaps each odd group of lanes in the first value with the even group before it in the second.
+Parts swapGroups(Context& context, const llvm::CallInst& call, unsigned groupSize) {
+  Emitter& out = context.out;
+  const Part lane = out.waveValue(WaveValue::Lane);
+  const Part isOdd = out.integer("and", lane, groupSize);
+  const Parts own = {context.scalar(call, 0), context.scalar(call, 1)};
+  const Parts swapped = gather(out, {own[1], own[0]}, out.integer("xor", lane, groupSize),
+                               immediate(call, 2) != 0, immediate(call, 3) != 0 ? Parts{} : own);
+  return {out.select(isOdd, swapped[0], own[0]), out.select(isOdd, own[1], swapped[1])};
 }
 
 std::optional<Parts> translatePermute(Context& context, const llvm::CallInst& call,
@@ -127,6 +137,10 @@ std::optional<Parts> translatePermute(Context& context, const llvm::CallInst& ca
   }
   if (name == "permlane16" || name == "permlanex16")
     return permuteInRows(context, call, name == "permlanex16");
+  if (name == "permlane16.swap" || name == "permlane32.swap")
+    return swapGroups(context, call, name == "permlane16.swap" ? 16 : 32);
+  if (name == "wave.shuffle")
+    return gather(out, context.operand(call, 0), context.scalar(call, 1), false);
   if (name == "permlane64")
     return gather(out, context.operand(call, 0),
                   out.integer("xor", lane(), context.layout.program().waveSize & 64 ? 32 : 0),

@@ -1,6 +1,6 @@
 ; IR in the form that AMD's pass leaves: its own assembly, a loop over the lanes, and a table that
 ; names no width. It also reads a struct buffer through a descriptor of four words.
-; RUN: passtrace gpu run %s --target gfx942 --block 64 --lds-bytes 8192 --arg 'i32[128]:iota' --save 0=out.npy
+; RUN: passtrace gpu run %s --target gfx942 --block 64 --lds-bytes 8192 --no-race-check --arg 'i32[128]:iota' --save 0=out.npy
 ; RUN: passtrace gpu report | FileCheck %s
 ; CHECK:      62 62.0 1 load 32-bit* column.hip:7
 ; CHECK:      * Assumed: the width is unknown

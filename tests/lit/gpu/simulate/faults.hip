@@ -70,14 +70,13 @@ extern "C" __global__ void dividesByZero(int* data) {
   data[1] = threadIdx.x / data[0];
 }
 
-extern "C" __global__ void matrix(float* data) {
-  using Four = float __attribute__((ext_vector_type(4)));
+extern "C" __global__ void cubeFace(float* data) {
   if (data[0] == 0)
-    // RUN: %{exits} 2 %{run} matrix 2>&1 | FileCheck %s --check-prefix=MATRIX
-    // MATRIX: faults.hip:[[@LINE+1]]:{{[0-9]+}}: unsupported intrinsic llvm.amdgcn.mfma.f32.16x16x4f32
-    data[1] = __builtin_amdgcn_mfma_f32_16x16x4f32(data[2], data[3], Four{}, 0, 0, 0)[0];
+    // RUN: %{exits} 2 %{run} cubeFace 2>&1 | FileCheck %s --check-prefix=CUBE
+    // CUBE: faults.hip:[[@LINE+1]]:{{[0-9]+}}: unsupported intrinsic llvm.amdgcn.cubeid
+    data[1] = __builtin_amdgcn_cubeid(data[1], data[2], data[3]);
   // What no wave reaches does no harm.
-  // RUN: passtrace gpu run faults.ll --block 64 --arg 'f32[4]:1' --kernel matrix
+  // RUN: passtrace gpu run faults.ll --block 64 --arg 'f32[4]:1' --kernel cubeFace
 }
 
 extern "C" __global__ void assembly(int* data) {

@@ -69,6 +69,8 @@ extern "C" __global__ void reconverges() {
 
 extern "C" __global__ void waitsForAnotherWave() {
   __shared__ volatile int flag;
+  flag = 0;
+  __syncthreads();
   if (threadIdx.x == 127)
     flag = 1;
   while (flag == 0) {
