@@ -57,6 +57,7 @@ CREATE TABLE IF NOT EXISTS steps (
   start_ns Nullable(UInt64),
   duration_ns Nullable(UInt64),
   self_ns Nullable(UInt64),
+  waited_ns Nullable(UInt64),
   alloc_count Nullable(UInt64),
   alloc_bytes Nullable(UInt64),
   growth_bytes Nullable(Int64),

@@ -1,35 +1,37 @@
 #pragma once
 
+#include "analysis/queries/shares.h"
 #include "model/recording.h"
 #include "support/json.h"
-#include "support/key_numbers.h"
 
 #include <mutex>
-#include <unordered_map>
 
 namespace passtrace {
 
-/// Headers and templates count their nested time, as that is what removing one would save. The
-/// others count each moment once.
-enum class RankBy : uint8_t { Pass, Unit, File, Phase, Header, Template, TemplateSet };
-enum class RankOrder : uint8_t { Time, Alloc, Growth };
+enum class RankOrder : uint8_t {
+  Time,
+  Alloc,
+  Growth,
+  Self,
+  Code,
+  Added,
+  Waited,
+  Frontend,
+  BackEnd
+};
 
 /// The names that `--by` and `--sort` take, in the order of the enumerations.
 const std::vector<std::string>& rankByNames();
 const std::vector<std::string>& rankOrderNames();
 
-/// What a set of steps cost. A value is empty if none of them measured it.
-struct Cost {
-  /// Steps; for a phase, the times that it was entered.
-  uint64_t runs = 0;
-  std::optional<uint64_t> changed;
-  std::optional<uint64_t> time;
-  std::optional<MemoryUse> memory;
-  std::optional<uint64_t> codeSize;
-  /// Something in it did not finish, and counts with what it had used when it was last seen.
-  bool atLeast = false;
+/// What rows are sorted by. Empty if it was not measured.
+std::optional<int64_t> amountOf(const Cost& cost, RankOrder order);
 
-  Cost& operator+=(const Cost& other);
+/// A place or an instance, with its part of a row.
+struct RankDetail {
+  std::string name;
+  uint64_t runs = 0;
+  std::optional<uint64_t> time;
 };
 
 struct RankRow {
@@ -40,28 +42,44 @@ struct RankRow {
   /// Empty unless all of it lies in one file.
   std::string file;
   Cost cost;
+  /// The lines that bring in a header or ask for a template, or a generic's instances. The
+  /// costliest is first.
+  std::vector<RankDetail> details;
+  /// The header through which nearly all of this one's time comes, if any.
+  std::string within;
 };
 
 struct Ranking {
   std::vector<RankRow> rows;
-  /// The rows past the limit.
+  /// The rows past the limit, and those that were folded.
   size_t hiddenCount = 0;
   Cost hidden;
   Cost total;
 };
 
+void writeJson(Json& json, const RankDetail& detail);
 void writeJson(Json& json, const RankRow& row);
+
+/// Whether to leave out a header that is `within` another, whose row already holds its time.
+enum class Nested : uint8_t { Keep, Fold };
 
 /// Sums processes as they are loaded. Several threads may add at once.
 class Ranker {
 public:
-  explicit Ranker(RankBy by) : by_(by) {}
+  /// With `file`, only what lies in files that match it is counted.
+  explicit Ranker(RankBy by, std::optional<std::string> file = {})
+      : by_(by), wantedFile_(std::move(file)) {}
 
+  RankBy by() const { return by_; }
+  void add(const Shares& shares);
   void add(const Process& process) { addToAll({this}, process); }
   /// Goes through the steps once for all of them.
   static void addToAll(std::initializer_list<Ranker*> rankers, const Process& process);
+
   /// Largest first. A limit of 0 keeps every row.
-  Ranking rank(RankOrder order, size_t limit) const;
+  Ranking rank(RankOrder order, size_t limit, Nested nested = Nested::Keep) const;
+  /// The same for the generic functions among the units that were added.
+  Ranking rankGenerics(RankOrder order, size_t limit) const;
 
 private:
   struct Entry {
@@ -71,20 +89,28 @@ private:
     uint32_t file = 0;
     bool isSymbol = false;
     /// How early a phase comes in its pipeline, which breaks a tie. Other rows have 0.
-    uint16_t place = UINT16_MAX;
+    uint32_t place = UINT32_MAX;
   };
 
+  Ranking rankEntries(RankOrder order, size_t limit, Nested nested) const;
+  std::vector<uint32_t> addFiles(std::span<const FileName> files);
+  /// By entry: the text of the header that it is within, or null.
+  std::vector<const std::string*> findOuterHeaders() const;
+
   RankBy by_;
+  std::optional<std::string> wantedFile_;
   std::mutex lock_;
-  /// Of the hashes of the names.
-  KeyNumbers numbers_;
+  /// Each of these numbers the items of the list that follows it.
+  KeyNumbers entryNumbers_;
   std::vector<Entry> entries_;
-  std::vector<std::string> files_{1};
+  KeyNumbers fileNumbers_;
+  std::vector<FileName> files_{1};
+  KeyNumbers textNumbers_;
+  std::vector<std::string> texts_;
+  KeyNumbers detailNumbers_;
+  std::vector<ShareDetail> details_;
 };
 
 Ranking rank(const Recording& recording, RankBy by, RankOrder order, size_t limit);
-
-/// The bytes of machine code in a process's objects, if it recorded them.
-std::optional<uint64_t> codeSizeOf(const Process& process);
 
 } // namespace passtrace

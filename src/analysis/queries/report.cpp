@@ -1,8 +1,7 @@
 #include "analysis/queries/report.h"
 
-#include "analysis/queries/step_ir.h"
+#include "analysis/queries/totals.h"
 #include "analysis/queries/unrecorded.h"
-#include "format/replay_records.h"
 
 #include <fmt/core.h>
 
@@ -12,35 +11,36 @@
 namespace passtrace {
 namespace {
 
-std::vector<Caveat> caveatsOf(const Process& process) {
-  std::vector<Caveat> caveats = process.caveats;
-  for (const auto& [key, value] : process.properties) {
-    if (key.starts_with(format::property::filterPrefix))
-      caveats.push_back(
-          {"filter", "a filter limited which IR was kept: " + filterOption(key, value)});
-    else if (key == format::property::ir && value == "none")
-      caveats.push_back({"no_ir", "no IR was kept (--ir none)"});
-    else if (key == format::property::ir && value == format::irAwaitsReplay)
-      caveats.push_back(
-          {"awaits_replay", "the IR is made by a replay when a query first needs it"});
-    else if (key == format::property::clock && value != "none")
-      caveats.push_back({"clock", fmt::format("times count {}, not nanoseconds", value)});
-  }
-  return caveats;
+void addSummary(Report& report, Cost& sum, const ProcessSummary& summary) {
+  ++report.tools[summary.tool];
+  report.steps += summary.steps;
+  report.versions += summary.versions;
+  report.clocks.insert(summary.clock);
+  sum += summary.cost;
+  if (summary.recorderTime)
+    report.recorderTime = report.recorderTime.value_or(0) + *summary.recorderTime;
+  const auto cover = [&](Coverage& coverage, const auto& measurement) {
+    if (!measurement)
+      return;
+    ++coverage.processes;
+    coverage.tools.insert(summary.tool);
+  };
+  cover(report.timeCoverage, summary.cost.time);
+  cover(report.waitCoverage, summary.cost.waited);
+  cover(report.memoryCoverage, summary.cost.memory);
+  cover(report.codeCoverage, summary.cost.codeSize);
 }
 
-void addTotals(Report& report, Cost& sum, const Process& process) {
-  ++report.tools[process.tool];
-  report.steps += process.steps.size();
-  report.versions += std::ranges::count_if(process.changes, &Change::version);
-  const bool timed = process.property(format::property::clock) != "none";
-  sum += {.time = timed ? std::optional(process.end) : std::nullopt,
-          .memory = process.memory,
-          .codeSize = codeSizeOf(process),
-          .atLeast = process.state != ProcessState::Finished};
-  for (const Counter& counter : process.counters)
-    if (counter.name == format::counter::recorderTime)
-      report.recorderTime = report.recorderTime.value_or(0) + counter.value;
+/// Takes those of each process, and gives their steps the ids that they have in the recording.
+std::vector<BlowUp> joinBlowUps(const Recording& recording, std::span<std::vector<BlowUp>> found) {
+  std::vector<BlowUp> all;
+  uint64_t firstStepId = 1;
+  for (size_t i = 0; i < found.size(); ++i) {
+    for (BlowUp& blowUp : found[i])
+      all.emplace_back(std::move(blowUp)).step += firstStepId;
+    firstStepId += recording.file(i).stepCount();
+  }
+  return all;
 }
 
 std::vector<std::string> outcomesOf(const Recording& recording) {
@@ -70,22 +70,34 @@ Report makeReport(const Recording& recording, size_t rowsPerTable) {
   Ranker passes(RankBy::Pass);
   Ranker units(RankBy::Unit);
   Ranker files(RankBy::File);
+  Ranker headers(RankBy::Header);
+  Ranker templates(RankBy::TemplateSet);
+  Ranker constants(RankBy::Constant);
+  Ranker concepts(RankBy::Concept);
   Cost sum;
   std::mutex lock;
   // By process, so that the order does not depend on which thread was faster.
   std::vector<std::vector<Problem>> problems(recording.processCount());
   std::vector<std::vector<Caveat>> caveats(recording.processCount());
-  recording.visitInParallel([&](const Process& process) {
-    Ranker::addToAll({&phases, &passes, &units, &files}, process);
-    problems[process.index] = findProblems(process);
-    caveats[process.index] = caveatsOf(process);
-    for (const Caveat& caveat : recording.file(process.index).verifyBeyondEvents())
-      addCaveat(caveats[process.index], caveat);
+  std::vector<std::vector<BlowUp>> blowUps(recording.processCount());
+  visitTotals(recording, [&](ProcessTotals& totals) {
+    for (Ranker* ranker :
+         {&phases, &passes, &units, &files, &headers, &templates, &constants, &concepts})
+      ranker->add(totals.sharesBy(ranker->by()));
+    const ProcessSummary& summary = totals.summary();
+    const size_t index = totals.index();
+    if (summary.hasProblems)
+      problems[index] = findProblems(totals.process());
+    blowUps[index] = summary.blowUps;
+    caveats[index] = summary.caveats;
+    for (const Caveat& caveat : recording.file(index).verifyBeyondEvents())
+      addCaveat(caveats[index], caveat);
     const std::scoped_lock guard(lock);
-    addTotals(report, sum, process);
+    addSummary(report, sum, summary);
   });
 
   report.time = sum.time;
+  report.waited = sum.waited;
   report.memory = sum.memory;
   report.codeSize = sum.codeSize;
   report.atLeast = sum.atLeast;
@@ -94,6 +106,14 @@ Report makeReport(const Recording& recording, size_t rowsPerTable) {
   report.units = units.rank(RankOrder::Time, rowsPerTable);
   report.files = files.rank(RankOrder::Time, rowsPerTable);
   report.hungryPasses = passes.rank(RankOrder::Alloc, rowsPerTable);
+  report.headers = headers.rank(RankOrder::Time, rowsPerTable, Nested::Fold);
+  report.templates = templates.rank(RankOrder::Time, rowsPerTable);
+  report.constants = constants.rank(RankOrder::Time, rowsPerTable);
+  report.concepts = concepts.rank(RankOrder::Time, rowsPerTable);
+  if (report.tools.contains("rustc"))
+    report.generics = units.rankGenerics(RankOrder::Time, rowsPerTable);
+  report.blowUps = joinBlowUps(recording, blowUps);
+  keepCostliest(report.blowUps, rowsPerTable);
   for (std::vector<Problem>& some : problems)
     std::ranges::move(some, std::back_inserter(report.problems));
   for (const std::vector<Caveat>& some : caveats)
@@ -123,11 +143,19 @@ void writeJson(Json& json, const Report& report) {
       .field("recording_bytes", report.bytes)
       .field("time_ns", report.time)
       .field("recorder_ns", report.recorderTime)
+      .field("waited_ns", report.waited)
       .field("alloc_bytes", measured(memory.bytes))
       .field("alloc_count", measured(memory.allocations))
       .field("peak_bytes", measured(memory.peak))
       .field("code_bytes", report.codeSize)
       .field("at_least", report.atLeast);
+  json.key("measured_processes")
+      .beginObject()
+      .field("time", report.timeCoverage.processes)
+      .field("waited", report.waitCoverage.processes)
+      .field("memory", report.memoryCoverage.processes)
+      .field("code", report.codeCoverage.processes)
+      .endObject();
   json.key("tools").beginObject();
   for (const auto& [tool, count] : report.tools)
     json.field(tool, count);
@@ -140,6 +168,12 @@ void writeJson(Json& json, const Report& report) {
       .field("units", report.units.rows)
       .field("files", report.files.rows)
       .field("passes_by_alloc", report.hungryPasses.rows)
+      .field("headers", report.headers.rows)
+      .field("templates", report.templates.rows)
+      .field("constants", report.constants.rows)
+      .field("concepts", report.concepts.rows)
+      .field("generics", report.generics.rows)
+      .field("blow_ups", report.blowUps)
       .endObject();
 }
 

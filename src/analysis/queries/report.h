@@ -1,6 +1,9 @@
 #pragma once
 
+#include "analysis/queries/growth.h"
 #include "analysis/queries/ranking.h"
+
+#include <set>
 
 namespace passtrace {
 
@@ -30,6 +33,12 @@ struct Problem {
   std::optional<uint64_t> noticedBy;
 };
 
+/// The processes that a total covers.
+struct Coverage {
+  uint64_t processes = 0;
+  std::set<std::string> tools;
+};
+
 struct Report {
   size_t processes = 0;
   uint64_t steps = 0;
@@ -40,9 +49,17 @@ struct Report {
   /// The processes' lifetimes, summed, and the recorder's part of that.
   std::optional<uint64_t> time;
   std::optional<uint64_t> recorderTime;
+  /// The part of `time` that processes of one thread spent off the CPU.
+  std::optional<uint64_t> waited;
   /// Summed, with the highest peak of any one process.
   std::optional<MemoryUse> memory;
   std::optional<uint64_t> codeSize;
+  Coverage timeCoverage;
+  Coverage waitCoverage;
+  Coverage memoryCoverage;
+  Coverage codeCoverage;
+  /// What times count, for each process. Empty stands for nanoseconds.
+  std::set<std::string> clocks;
   /// A process did not finish, so time and memory are lower bounds.
   bool atLeast = false;
   /// How the recorded commands ended, where that was not with status 0.
@@ -53,6 +70,13 @@ struct Report {
   Ranking units;
   Ranking files;
   Ranking hungryPasses;
+  Ranking headers;
+  Ranking templates;
+  Ranking constants;
+  Ranking concepts;
+  /// Only where rustc ran.
+  Ranking generics;
+  std::vector<BlowUp> blowUps;
 
   /// In order of step.
   std::vector<Problem> problems;

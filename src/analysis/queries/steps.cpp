@@ -1,8 +1,10 @@
 #include "analysis/queries/steps.h"
 
+#include "analysis/queries/cost.h"
+#include "analysis/queries/growth.h"
 #include "analysis/queries/selection.h"
+#include "analysis/queries/source_files.h"
 #include "format/unknown_size.h"
-#include "support/text.h"
 
 #include <algorithm>
 
@@ -19,6 +21,22 @@ std::vector<bool> unitsCovering(const Process& process, std::span<const UnitId> 
   return covering;
 }
 
+/// Whether each unit lies in a file that matches `text`, or is a function that one defines.
+std::vector<bool> unitsInFile(const Process& process, std::string_view text) {
+  const SourceFiles sources(process);
+  std::map<std::string_view, bool> known;
+  const auto matches = [&](std::string_view file) {
+    const auto [entry, isNew] = known.try_emplace(file);
+    return isNew ? entry->second = fileNameIn(process, file).matches(text) : entry->second;
+  };
+  std::vector<bool> inFile(process.units.size());
+  for (size_t i = 0; i < inFile.size(); ++i) {
+    const auto id = static_cast<UnitId>(i);
+    inFile[i] = matches(process.fileOf(id)) || matches(sources.fileOf(id));
+  }
+  return inFile;
+}
+
 void writeChange(Json& json, const Process& process, const Change& change) {
   const auto before = static_cast<Moment>(&change - process.changes.data());
   const auto after = static_cast<Moment>(static_cast<uint32_t>(before) + 1);
@@ -28,7 +46,9 @@ void writeChange(Json& json, const Process& process, const Change& change) {
       .field("event", nameOf(change.kind));
   if (change.kind == ChangeKind::Renamed)
     json.field("old_name", process.nameAt(change.unit, before));
-  json.field("size", format::sizeIfKnown(change.size)).endObject();
+  json.field("size", format::sizeIfKnown(change.size))
+      .field("size_before", sizeAt(process, change.unit, before))
+      .endObject();
 }
 
 } // namespace
@@ -48,6 +68,33 @@ std::optional<bool> StepRow::changed() const {
   return std::ranges::any_of(changes(), [&](const Change* change) {
     return std::ranges::binary_search(focus, change->unit);
   });
+}
+
+std::optional<uint32_t> StepRow::size() const {
+  UnitId unit = process.ownerOf(step().unit);
+  if (!focus.empty() && !std::ranges::binary_search(focus, unit)) {
+    unit = focus.front();
+    for (const Change* change : changes())
+      if (std::ranges::binary_search(focus, change->unit))
+        unit = change->unit;
+  }
+  const bool isKnown = step().status != StepStatus::Unfinished &&
+                       (step().irWatched || step().outputKnown || step().changedItself);
+  return isKnown ? sizeAt(process, unit, step().after) : std::nullopt;
+}
+
+std::optional<int64_t> StepRow::sizeChange() const {
+  if (!changed())
+    return std::nullopt;
+  int64_t sum = 0;
+  for (const Change* change : changes()) {
+    if (!focus.empty() && !std::ranges::binary_search(focus, change->unit))
+      continue;
+    if (change->size == format::unknownSize)
+      return std::nullopt;
+    sum += resizeOf(process, *change).value_or(Resize{}).change();
+  }
+  return sum;
 }
 
 void writeJson(Json& json, const StepRow& row) {
@@ -75,6 +122,9 @@ void writeJson(Json& json, const StepRow& row) {
       .field("changed", row.changed())
       .field("duration_ns", step.duration())
       .field("self_ns", step.selfTime())
+      .field("waited_ns", waitOf(process, step))
+      .field("size", row.size())
+      .field("size_change", row.sizeChange())
       .field("alloc_bytes", measured(step.memory.bytes))
       .field("alloc_count", measured(step.memory.allocations))
       .field("growth_bytes", measured(step.memory.growth))
@@ -116,6 +166,8 @@ std::vector<StepIndex> selectSteps(const Process& process, const StepQuery& quer
   for (const Pass& pass : process.passes)
     wantedPass.push_back(!query.pass || namesPass(*query.pass, pass));
   const std::vector<bool> covering = unitsCovering(process, focus);
+  const std::vector<bool> inFile =
+      query.file ? unitsInFile(process, *query.file) : std::vector<bool>();
   std::vector<bool> changedFocus(process.steps.size());
   for (const UnitId unit : focus)
     for (const uint32_t change : process.unit(unit).changes)
@@ -128,7 +180,7 @@ std::vector<StepIndex> selectSteps(const Process& process, const StepQuery& quer
     const bool changed = query.unit ? changedFocus[i] : step.changedItself;
     const bool onUnit = !query.unit || covering[static_cast<size_t>(step.unit)];
     if (wantedPass[static_cast<size_t>(step.pass)] && (changed || (onUnit && !query.changed)) &&
-        (!query.file || contains(process.fileOf(step.unit), *query.file)))
+        (!query.file || inFile[static_cast<size_t>(step.unit)]))
       selected.push_back(i);
   }
   return selected;

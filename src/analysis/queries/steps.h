@@ -27,6 +27,10 @@ struct StepRow {
   std::vector<const Change*> changes() const;
   /// Whether it changed the focus, or anything if there is none. Empty if that is not known.
   std::optional<bool> changed() const;
+  /// The size in which it left the focus, or else its own unit.
+  std::optional<uint32_t> size() const;
+  /// What it added to the focus, or to all units if there is none, less what it removed.
+  std::optional<int64_t> sizeChange() const;
 };
 
 void writeJson(Json& json, const StepRow& row);

@@ -1,4 +1,5 @@
 #include "capture/launch/record.h"
+#include "analysis/queries/totals.h"
 #include "analysis/queries/unrecorded.h"
 #include "capture/launch/tracy.h"
 #include "capture/recorder/environment.h"
@@ -62,6 +63,12 @@ void warnOfUnrecorded(const std::string& path, std::span<const std::string> comm
   printWarning(problem.what());
 }
 
+void addTotals(const std::string& path) try {
+  keepTotals(Recording(path));
+} catch (const std::exception&) { // NOLINT(bugprone-empty-catch)
+  // Queries then read the steps, and report whatever is wrong with the recording.
+}
+
 class Record : public Command {
 public:
   void declare(Options& options) override {
@@ -108,6 +115,9 @@ public:
     if (result.outcome.startFailure.empty() &&
         (result.failure.empty() || !result.run.missed.empty()))
       warnOfUnrecorded(output_, command_, result);
+    // Whoever interrupts a build should not have to wait.
+    if (result.recordedAny && result.failure.empty() && !result.outcome.signal)
+      addTotals(output_);
     return exitLike(result.outcome);
   }
 

@@ -2,13 +2,16 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/printers.h"
+#include "cli/ranking_table.h"
 #include "cli/replaying.h"
+#include "cli/table.h"
 #include "replay/check/valid_ir.h"
 #include "support/demangle.h"
 #include "support/error.h"
+#include "support/terminal.h"
 #include "support/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -18,12 +21,15 @@ namespace {
 constexpr size_t rowsPerTable = 6;
 constexpr size_t problemsShown = 10;
 constexpr size_t caveatsShown = 20;
+constexpr size_t blowUpsShown = 3;
 
-std::string commonClock(const Recording& recording, const Report& report) {
-  const auto note = std::ranges::find(report.caveats, "clock", &Caveat::name);
-  if (note == report.caveats.end())
-    return "";
-  return note->count == report.processes ? clockOf(recording.load(0)) : std::string(mixedClocks);
+/// Nothing if a total covers every process.
+std::string describeCoverage(const Report& report, const Coverage& coverage) {
+  if (coverage.processes == report.processes)
+    return {};
+  return fmt::format(" (in {} of {}: {})", formatCount(coverage.processes),
+                     plural(report.processes, "process"),
+                     printable(fmt::to_string(fmt::join(coverage.tools, ", "))));
 }
 
 void printSummary(const std::string& path, const Report& report, std::string_view clock) {
@@ -36,17 +42,25 @@ void printSummary(const std::string& path, const Report& report, std::string_vie
                         formatBytes(report.bytes)));
   if (report.time)
     printLine("Time:   " + lowerBoundCell(timeCell(report.time, clock), report.atLeast) +
-              (report.processes > 1 ? " over all processes" : "") +
+              (report.processes > 1 && report.timeCoverage.processes == report.processes
+                   ? " over all processes"
+                   : describeCoverage(report, report.timeCoverage)) +
               (report.recorderTime
                    ? ", of which recording took " + formatDuration(*report.recorderTime)
+                   : "") +
+              (isNotable(report.waited, report.time)
+                   ? fmt::format("; {} was spent off the CPU{}", formatDuration(*report.waited),
+                                 describeCoverage(report, report.waitCoverage))
                    : ""));
   if (report.memory)
-    printLine(fmt::format("Memory: {} at the peak; {} in {}",
+    printLine(fmt::format("Memory: {} at the peak; {} in {}{}",
                           lowerBoundCell(formatBytes(report.memory->peak), report.atLeast),
                           formatBytes(report.memory->bytes),
-                          plural(report.memory->allocations, "allocation")));
+                          plural(report.memory->allocations, "allocation"),
+                          describeCoverage(report, report.memoryCoverage)));
   if (report.codeSize)
-    printLine("Code:   " + formatBytes(*report.codeSize));
+    printLine("Code:   " + formatBytes(*report.codeSize) +
+              describeCoverage(report, report.codeCoverage));
 }
 
 void printProblem(const std::string& path, const Problem& problem) {
@@ -108,7 +122,46 @@ void printSection(const Ranking& ranking, RankBy by, std::string_view clock) {
   if (ranking.rows.empty())
     return;
   printLine();
-  printRanking(ranking, by, RankOrder::Time, false, clock);
+  printRanking(
+      ranking,
+      {.by = by, .clock = clock, .nameWidth = holdsNestedTime(by) ? 76U : 60U, .details = 1});
+}
+
+/// A section that only some builds need, with just the rows that take a part of `whole`.
+void printSectionIfCostly(Ranking ranking, RankBy by, std::optional<uint64_t> whole,
+                          std::string_view clock) {
+  constexpr size_t mostRows = 4;
+  std::vector<RankRow>& rows = ranking.rows;
+  if (rows.empty() || !isNotable(rows.front().cost.time, whole))
+    return;
+  for (; rows.size() > mostRows || rows.back().cost.time < *whole / 100; rows.pop_back()) {
+    ranking.hidden += rows.back().cost;
+    ++ranking.hiddenCount;
+  }
+  printSection(ranking, by, clock);
+}
+
+void printBlowUps(const Report& report, std::string_view clock) {
+  if (!report.blowUps.empty())
+    printLine();
+  for (const BlowUp& blowUp :
+       std::span(report.blowUps).first(std::min(blowUpsShown, report.blowUps.size()))) {
+    const bool isLlvm = blowUp.level == Level::Llvm || blowUp.level == Level::Mir;
+    printLine(fmt::format(
+        "{}{} grew {}{} {:.0f}-fold, from {} to {} {}, {} step {}.",
+        paint(Colour::Yellow, "Growth: "), printable(blowUp.pass),
+        elideMiddle(printable(demangle(blowUp.unit)), 100),
+        blowUp.file.empty() ? "" : " (" + printable(blowUp.file) + ")",
+        static_cast<double>(blowUp.to) / blowUp.from, formatCount(blowUp.from),
+        formatCount(blowUp.to), isLlvm ? "instructions" : "lines",
+        blowUp.runs == 1 ? "at" : fmt::format("in {}, most at", plural(blowUp.runs, "run")),
+        blowUp.step));
+    if (!blowUp.slowestLater.empty())
+      printLine(fmt::format(
+          "  Later passes took {} on it, {} of all steps' time. The slowest was {}.",
+          timeCell(blowUp.laterTime, clock), shareCell(blowUp.laterTime, report.passes.total.time),
+          printable(blowUp.slowestLater)));
+  }
 }
 
 /// A verifier only notices what an earlier step did, so that step takes its place.
@@ -154,14 +207,21 @@ public:
       printJsonRow(report);
       return Done;
     }
-    const std::string clock = commonClock(recording, report);
+    const std::string clock = commonClock(report.clocks);
     printSummary(path_, report, clock);
     printTrouble(path_, report);
+    printBlowUps(report, clock);
     printSection(report.phases, RankBy::Phase, clock);
     printSection(report.passes, RankBy::Pass, clock);
     printSection(report.units, RankBy::Unit, clock);
     if (report.files.rows.size() > 1)
       printSection(report.files, RankBy::File, clock);
+    const std::optional<uint64_t> inSteps = report.passes.total.time;
+    printSectionIfCostly(report.headers, RankBy::Header, inSteps, clock);
+    printSectionIfCostly(report.templates, RankBy::TemplateSet, inSteps, clock);
+    printSectionIfCostly(report.constants, RankBy::Constant, inSteps, clock);
+    printSectionIfCostly(report.concepts, RankBy::Concept, inSteps, clock);
+    printSectionIfCostly(report.generics, RankBy::Generic, inSteps, clock);
     if (report.hungryPasses.total.memory) {
       std::string hungry;
       for (const RankRow& row : std::span(report.hungryPasses.rows)

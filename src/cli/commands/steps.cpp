@@ -5,6 +5,7 @@
 #include "cli/printers.h"
 #include "cli/replaying.h"
 #include "cli/table.h"
+#include "support/text.h"
 
 #include <fmt/core.h>
 
@@ -29,6 +30,16 @@ std::string describeEffect(const StepRow& row) {
                           : std::ranges::binary_search(row.focus, change->unit))
       return std::string(nameOf(change->kind));
   return *row.changed() ? "changed" : "";
+}
+
+/// "1,204 (+1,190)". A step on a whole module has only the change.
+std::string describeSize(const StepRow& row) {
+  const std::optional<uint32_t> size = row.size();
+  const int64_t change = row.sizeChange().value_or(0);
+  if (change == 0)
+    return size ? formatCount(*size) : "-";
+  return fmt::format("{}({}{})", size ? formatCount(*size) + " " : "", change > 0 ? '+' : '-',
+                     formatCount(std::abs(change)));
 }
 
 std::string describeUnit(const Process& process, const Step& step) {
@@ -58,6 +69,7 @@ public:
                  {"time", Table::Right},
                  {"self", Table::Right},
                  {"allocated", Table::Right},
+                 {"size", Table::Right},
                  {"effect"},
                  {"pass", Table::Left, 56},
                  {"unit", Table::Left, 100}});
@@ -81,8 +93,8 @@ public:
                     measured(timeCell(step.selfTime(), clock)),
                     measured(bytesCell(step.hasMemory ? std::optional<int64_t>(step.memory.bytes)
                                                       : std::nullopt)),
-                    describeEffect(row), indent + row.process.pass(step.pass).name,
-                    describeUnit(row.process, step)});
+                    describeSize(row), describeEffect(row),
+                    indent + row.process.pass(step.pass).name, describeUnit(row.process, step)});
     });
     if (count == 0) {
       printNote("no step matches; `passtrace report` says what was recorded");

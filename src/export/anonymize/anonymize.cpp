@@ -6,6 +6,7 @@
 #include "format/directory.h"
 #include "format/lineage_records.h"
 #include "format/process_writer.h"
+#include "format/totals_lane.h"
 #include "support/files.h"
 
 namespace passtrace::anonymize {
@@ -39,7 +40,7 @@ std::string copyProcess(const ProcessFile& file, const Process& process, Context
   if (!file.caveats().empty())
     events.noteLeftOut("a damaged part of the original");
   for (size_t lane = laneCount; lane <= UINT8_MAX; ++lane)
-    if (file.has(static_cast<Lane>(lane)))
+    if (file.has(static_cast<Lane>(lane)) && static_cast<Lane>(lane) != totalsLane)
       events.noteLeftOut("a lane that this version does not know");
   events.write(CaveatRecord{"anonymized",
                             "names, strings, wide constants and data were replaced by anonymize"});

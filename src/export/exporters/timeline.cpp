@@ -157,6 +157,8 @@ void SliceLabeller::labelStep(StepIndex index) {
     addNumber("self_ns", step.self);
   else
     annotations.push_back({"timed", false});
+  if (step.waited != 0)
+    addNumber("waited_ns", step.waited);
   addMemory(step.memoryUse());
 }
 

@@ -1,4 +1,4 @@
-#include "analysis/queries/ranking.h"
+#include "analysis/queries/cost.h"
 #include "export/tables/define.h"
 #include "format/unknown_size.h"
 #include "support/demangle.h"
@@ -120,6 +120,7 @@ Table stepsTable() {
        PASSTRACE_FIELD("start_ns", Integer, integerIf(hasClock(process), row.start)),
        PASSTRACE_FIELD("duration_ns", Integer, integer(row.duration())),
        PASSTRACE_FIELD("self_ns", Integer, integer(row.selfTime())),
+       PASSTRACE_FIELD("waited_ns", Integer, integer(waitOf(process, row))),
        PASSTRACE_FIELD("alloc_count", Integer, integer(row.memoryUse(), &MemoryUse::allocations)),
        PASSTRACE_FIELD("alloc_bytes", Integer, integer(row.memoryUse(), &MemoryUse::bytes)),
        PASSTRACE_FIELD("growth_bytes", Integer, integer(row.memoryUse(), &MemoryUse::growth)),

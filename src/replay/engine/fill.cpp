@@ -1,5 +1,6 @@
 #include "replay/engine/fill.h"
 
+#include "analysis/queries/totals.h"
 #include "capture/recorder/environment.h"
 #include "format/code_records.h"
 #include "format/process_writer.h"
@@ -88,6 +89,7 @@ void fillInIr(const Recording& recording, const Process& process, ReplayChanges 
     fs::remove(partial);
     throw;
   }
+  keepTotals(Recording(path.replace_extension(format::processExtension)));
 }
 
 void writeWithAllIr(const Recording& recording, const Process& process, const fs::path& output) {

@@ -254,7 +254,11 @@ private:
         out.add(time, counter);
       } else if (record.is<PropertyRecord>()) {
         rewriteProperty(out, record);
-      } else if (!record.is<UnitRecord>() && !record.is<ChangeRecord>()) {
+      } else if (record.is<UnitRecord>()) {
+        // Some of the frontend's units are in no step.
+        if (const auto unit = record.as<UnitRecord>(); unit.level == Level::Frontend)
+          unitFor(out, time, unit.id);
+      } else if (!record.is<ChangeRecord>()) {
         out.add(record);
       }
     });

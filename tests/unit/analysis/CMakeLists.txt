@@ -1,1 +1,1 @@
-passtrace_unit_test(analysis-test passtrace_decisions)
+passtrace_unit_test(analysis-test passtrace_decisions passtrace_queries)

@@ -1,7 +1,8 @@
-// A clang plugin that records each header parsed and each template instantiated as a step.
+// A clang plugin that records the frontend's work as steps: each header, template, concept and
+// constant.
 
-#include "capture/probes/clang/instantiation_names.h"
-#include "capture/recorder/thread.h"
+#include "capture/probes/clang/evaluation_watcher.h"
+#include "capture/probes/clang/extern_candidates.h"
 
 #include <clang/Basic/Version.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -13,72 +14,7 @@
 namespace passtrace::clang_probe {
 namespace {
 
-using recorder::Hook;
 using Context = clang::Sema::CodeSynthesisContext;
-
-enum Activity { ParseHeader, InstantiateClass, InstantiateFunction, InstantiateVariable };
-constexpr std::array<std::string_view, 4> activityNames{
-    "ParseHeader", "InstantiateClass", "InstantiateFunction", "InstantiateVariable"};
-
-/// The steps of one translation unit, or of a module that is built for it.
-class FrontendSteps {
-public:
-  explicit FrontendSteps(const clang::LangOptions& language) : names_(language) {}
-
-  void enterHeader(clang::FileEntryRef header) {
-    begin(ParseHeader, &header.getFileEntry(), [&] {
-      // One name for a header, however each compile of a build reaches it.
-      const llvm::StringRef path = header.getFileEntry().tryGetRealPathName();
-      return path.empty() ? header.getName() : path;
-    });
-  }
-
-  void beginInstantiation(Activity activity, const clang::NamedDecl& decl) {
-    begin(activity, &decl, [&] { return std::string_view(names_.of(decl)); });
-  }
-
-  /// Does nothing if `subject` has no open step.
-  void end(const void* subject, StepStatus status = StepStatus::Ok) {
-    if (!open_.empty() && open_.back() == subject)
-      endDownTo(open_.size() - 1, status);
-  }
-
-  /// A fatal error stops the parser inside a header.
-  void endAll() { endDownTo(0, StepStatus::Failed); }
-
-private:
-  void begin(Activity activity, const void* subject, const auto& name) {
-    recorder::Thread* thread = recorder::currentThread();
-    if (thread == nullptr)
-      return;
-    const Hook hook(*thread);
-    PassId& pass = passes_[activity];
-    if (pass == PassId::None)
-      pass = hook.stream().definePass({.name = activityNames[activity], .level = Level::Frontend});
-    UnitId& unit = units_[subject];
-    if (unit == UnitId::None) {
-      unit = hook.stream().defineUnit({.kind = activity == ParseHeader
-                                                   ? format::unit_kind::header
-                                                   : format::unit_kind::instantiation,
-                                       .name = name(),
-                                       .level = Level::Frontend});
-      hook.restamp();
-    }
-    hook.beginStep({.pass = pass, .unit = unit});
-    open_.push_back(subject);
-  }
-
-  void endDownTo(size_t depth, StepStatus status) {
-    for (; open_.size() > depth; open_.pop_back())
-      if (recorder::Thread* thread = recorder::startedThread())
-        Hook(*thread).endStep(status);
-  }
-
-  InstantiationNames names_;
-  std::array<PassId, activityNames.size()> passes_{};
-  llvm::DenseMap<const void*, UnitId> units_;
-  std::vector<const void*> open_;
-};
 
 class HeaderWatcher : public clang::PPCallbacks {
 public:
@@ -95,7 +31,7 @@ public:
     if (!header || subject == sources_.getMainFileID())
       return;
     if (entering)
-      steps_->enterHeader(*header);
+      steps_->enterHeader(*header, sources_.getIncludeLoc(file));
     else
       steps_->end(&header->getFileEntry());
   }
@@ -116,7 +52,8 @@ public:
 
   void atTemplateBegin(const clang::Sema& /*sema*/, const Context& context) override {
     if (const std::optional<Activity> activity = activityOf(context))
-      steps_->beginInstantiation(*activity, *cast<clang::NamedDecl>(context.Entity));
+      steps_->begin(*activity, *cast<clang::NamedDecl>(context.Entity),
+                    context.PointOfInstantiation);
   }
 
   void atTemplateEnd(const clang::Sema& /*sema*/, const Context& context) override {
@@ -126,10 +63,13 @@ public:
   }
 
 private:
-  /// Only definitions count. Clang opens the same kind of context to declare a specialisation: for
-  /// a function it then has arguments, for a variable it names the template, and a class is not yet
-  /// marked as instantiated.
+  /// Of templates, only definitions count. Clang opens the same kind of context to declare a
+  /// specialisation: for a function it then has arguments, for a variable it names the template,
+  /// and a class is not yet marked as instantiated.
   static std::optional<Activity> activityOf(const Context& context) {
+    if (context.Kind == Context::ConstraintsCheck &&
+        llvm::isa_and_nonnull<clang::NamedDecl>(context.Entity))
+      return CheckConstraints;
     if (context.Kind != Context::TemplateInstantiation || context.NumTemplateArgs != 0 ||
         context.Entity == nullptr)
       return std::nullopt;
@@ -150,7 +90,9 @@ private:
 class Consumer : public clang::SemaConsumer {
 public:
   explicit Consumer(clang::CompilerInstance& compiler)
-      : steps_(std::make_shared<FrontendSteps>(compiler.getLangOpts())) {
+      : steps_(
+            std::make_shared<FrontendSteps>(compiler.getLangOpts(), compiler.getSourceManager())),
+        emitsCode_(emitsCode(compiler.getFrontendOpts().ProgramAction)) {
     compiler.getPreprocessor().addPPCallbacks(
         std::make_unique<HeaderWatcher>(steps_, compiler.getSourceManager()));
   }
@@ -159,10 +101,26 @@ public:
     sema.TemplateInstCallbacks.push_back(std::make_unique<TemplateWatcher>(steps_));
   }
 
-  void HandleTranslationUnit(clang::ASTContext& /*context*/) override { steps_->endAll(); }
+  void Initialize(clang::ASTContext& context) override {
+    if (context.getLangOpts().CPlusPlus11)
+      evaluations_.emplace(*steps_, context);
+  }
+
+  void HandleTranslationUnit(clang::ASTContext& context) override {
+    steps_->endAll();
+    if (emitsCode_)
+      recordExternCandidates(context, steps_->instantiatedFunctions());
+  }
 
 private:
+  static bool emitsCode(clang::frontend::ActionKind action) {
+    using namespace clang::frontend;
+    return action == EmitObj || action == EmitAssembly || action == EmitBC || action == EmitLLVM;
+  }
+
   std::shared_ptr<FrontendSteps> steps_;
+  std::optional<EvaluationWatcher> evaluations_;
+  bool emitsCode_;
 };
 
 void describeInput(const clang::CompilerInstance& compiler, llvm::StringRef file) {

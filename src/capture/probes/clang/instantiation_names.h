@@ -57,6 +57,8 @@ private:
     const auto* record = dyn_cast<clang::CXXRecordDecl>(&decl);
     if (const clang::IdentifierInfo* identifier = decl.getIdentifier()) {
       text += identifier->getName();
+    } else if (const auto* pattern = dyn_cast<clang::FunctionTemplateDecl>(&decl)) {
+      appendOwnName(text, *pattern->getTemplatedDecl());
     } else if (isa<clang::CXXConstructorDecl, clang::CXXDestructorDecl>(decl)) {
       text += isa<clang::CXXDestructorDecl>(decl) ? "~" : "";
       appendOwnName(text, *cast<clang::NamedDecl>(decl.getDeclContext()));

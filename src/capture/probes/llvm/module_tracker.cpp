@@ -1,5 +1,6 @@
 #include "capture/probes/llvm/module_tracker.h"
 
+#include "capture/probes/llvm/rust_functions.h"
 #include "capture/probes/llvm/versions.h"
 #include "capture/recorder/heap.h"
 #include "capture/recorder/session.h"
@@ -104,6 +105,7 @@ GlobalUnit& ModuleTracker::lookUp(const GlobalValue& global) {
                                                      .name = unit.name,
                                                      .level = Level::Llvm,
                                                      .flags = UnitRecord::Symbol});
+  describeIfRust(encoders_.fragments.stream(), unit.id, global);
   listInDoubt_ = true;
   return unit;
 }

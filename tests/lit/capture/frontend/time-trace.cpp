@@ -3,7 +3,7 @@
 // RUN:   -Xclang -ftime-trace=clang.json -Xclang -ftime-trace-granularity=0
 // RUN: jq -r '.traceEvents[] | select(.ph != "e") | .name' clang.json | sed s/^Source$/ParseHeader/ \
 // RUN:   | grep -Ex 'ParseHeader|InstantiateClass|InstantiateFunction' | sort | uniq -c >theirs
-// RUN: passtrace steps --json | jq -r .pass | grep -v Variable | sort | uniq -c >ours
+// RUN: passtrace steps --json | jq -r .pass | grep -v -e Variable -e Evaluate | sort | uniq -c >ours
 // RUN: diff theirs ours
 
 #include <map>

@@ -1,5 +1,6 @@
 #include "capture/probes/portable/llvm/module_history.h"
 
+#include "capture/recorder/rust_sources.h"
 #include "capture/recorder/session.h"
 #include "ir/lines.h"
 #include "support/error.h"
@@ -52,6 +53,8 @@ MemberUnit& ModuleHistory::addUnit(LlvmWorkspace& work, const Member& member, st
                                               .name = name,
                                               .level = Level::Llvm,
                                               .flags = UnitRecord::Symbol});
+  if (member.kind == MemberKind::Function && recorder::isRustc())
+    recorder::describeRustFunction(work.stream, unit, name);
   const bool kept = keepsIrOf(name);
   return units_.emplace_back(
       MemberUnit{.member = member, .name = std::move(name), .text = {unit}, .kept = kept});

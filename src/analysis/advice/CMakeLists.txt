@@ -1,0 +1,2 @@
+passtrace_library(passtrace_advice passtrace_queries)
+passtrace_link_into_command(passtrace_advice)
