@@ -111,6 +111,10 @@ uint64_t measureVictims(const Process& process, std::span<const UnitId> units,
 
 } // namespace
 
+bool losesSize(const Process& process, const Change& change) {
+  return change.size == format::unknownSize && hasSize(process.unit(change.unit));
+}
+
 std::optional<uint32_t> sizeAt(const Process& process, UnitId unit, Moment moment) {
   const Change* last = hasSize(process.unit(unit)) ? process.changeAt(unit, moment) : nullptr;
   return last != nullptr ? sizeAfter(*last) : std::nullopt;

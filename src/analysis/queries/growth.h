@@ -11,6 +11,9 @@ namespace passtrace {
 /// Empty if it is not known, and for a unit whose size counts something else, such as a module.
 std::optional<uint32_t> sizeAt(const Process& process, UnitId unit, Moment moment);
 
+/// Whether it left a unit in an unknown size, as in a log that shows only one of its loops.
+bool losesSize(const Process& process, const Change& change);
+
 struct Resize {
   uint32_t from = 0;
   uint32_t to = 0;

@@ -2,7 +2,6 @@
 
 #include "analysis/queries/growth.h"
 #include "format/checksum.h"
-#include "format/unknown_size.h"
 #include "format/waits.h"
 
 #include <algorithm>
@@ -60,7 +59,7 @@ ShareMaker::ShareMaker(const Process& process)
       unitTallies_[static_cast<size_t>(unit.parent)] += std::exchange(unitTallies_[i], {});
 
   for (const Change& change : process.changes) {
-    sizesKnown_ &= change.size != format::unknownSize;
+    sizesKnown_ &= !losesSize(process, change);
     const std::optional<Resize> resize =
         change.step != noStep ? resizeOf(process, change) : std::nullopt;
     if (!resize)

@@ -90,7 +90,7 @@ std::optional<int64_t> StepRow::sizeChange() const {
   for (const Change* change : changes()) {
     if (!focus.empty() && !std::ranges::binary_search(focus, change->unit))
       continue;
-    if (change->size == format::unknownSize)
+    if (losesSize(process, *change))
       return std::nullopt;
     sum += resizeOf(process, *change).value_or(Resize{}).change();
   }
