@@ -75,8 +75,17 @@ struct Unpaired {
 
 class Matcher {
 public:
-  Matcher(std::span<const LineTraits* const> before, std::span<const LineTraits* const> after)
-      : before_(before), after_(after) {}
+  Matcher(std::span<const LineTraits* const> before, std::span<const LineTraits* const> after,
+          std::span<const KnownMatch> known)
+      : before_(before), after_(after) {
+    // With keys of their own, they also anchor the lines between them.
+    for (const auto [line, previous] : known)
+      for (const Key key : {Computation, Shape, Opcode}) {
+        after_.keys[key][line] = mixHash(line, noLine);
+        if (previous != noLine)
+          before_.keys[key][previous] = after_.keys[key][line];
+      }
+  }
 
   std::vector<LineMatch> match() {
     std::vector<Unpaired> gaps{{unpaired(before_), unpaired(after_)}};
@@ -176,8 +185,9 @@ private:
 } // namespace
 
 std::vector<LineMatch> matchByText(std::span<const LineTraits* const> before,
-                                   std::span<const LineTraits* const> after) {
-  return Matcher(before, after).match();
+                                   std::span<const LineTraits* const> after,
+                                   std::span<const KnownMatch> known) {
+  return Matcher(before, after, known).match();
 }
 
 } // namespace passtrace::ir

@@ -14,8 +14,15 @@ struct LineMatch {
   bool changed = false;
 };
 
+/// A new line that was seen to be an old one, or with `noLine` to be none.
+struct KnownMatch {
+  uint32_t line = 0;
+  uint32_t previous = noLine;
+};
+
 /// For each new line, the old one that it most likely is. Renumbering changes nothing.
 std::vector<LineMatch> matchByText(std::span<const LineTraits* const> before,
-                                   std::span<const LineTraits* const> after);
+                                   std::span<const LineTraits* const> after,
+                                   std::span<const KnownMatch> known = {});
 
 } // namespace passtrace::ir

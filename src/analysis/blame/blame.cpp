@@ -33,10 +33,13 @@ std::vector<BlamedLine> blameLines(IrStore& store, UnitId unit, Moment moment) {
   const History history = traceHistory(store, printer, lineage, moment);
   std::vector<const Author*> added(history.lives.size());
   std::vector<const Author*> changed(history.lives.size());
+  std::vector<LinePlace> written(history.lives.size());
   for (const Happening& happening : history.happenings)
-    if (happening.event == LineEvent::Added || happening.event == LineEvent::Changed)
+    if (happening.event == LineEvent::Added || happening.event == LineEvent::Changed) {
+      written[happening.life] = happening.place;
       (happening.event == LineEvent::Added ? added : changed)[happening.life] =
           &history.authors[happening.author].second;
+    }
 
   std::vector<LinePlace> places;
   places.reserve(history.last.size());
@@ -55,7 +58,8 @@ std::vector<BlamedLine> blameLines(IrStore& store, UnitId unit, Moment moment) {
     const Matching matching = isEnd ? lines.back().matching : history.lives[life];
     for (const std::string_view piece : splitLines(withoutBlankLines(text[i].text)))
       lines.push_back({std::string(piece), *origin,
-                       changed[life] ? std::optional(*changed[life]) : std::nullopt, matching});
+                       changed[life] ? std::optional(*changed[life]) : std::nullopt, matching,
+                       written[life]});
   }
   return lines;
 }

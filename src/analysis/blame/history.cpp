@@ -1,5 +1,6 @@
 #include "analysis/blame/history.h"
 
+#include "analysis/blame/known_lines.h"
 #include "analysis/blame/moves.h"
 #include "ir/equality.h"
 
@@ -48,7 +49,8 @@ uint64_t hashContent(const UnitLines& lines, size_t index) {
 
 class Tracer {
 public:
-  Tracer(IrStore& store, IrPrinter& printer) : store_(store), printer_(printer) {}
+  Tracer(IrStore& store, IrPrinter& printer, KnownLines observed)
+      : store_(store), printer_(printer), observed_(std::move(observed)) {}
 
   void addVersion(UnitId unit, Moment moment, Author author) {
     history_.authors.emplace_back(moment, std::move(author));
@@ -68,14 +70,17 @@ public:
     std::vector<uint32_t> left = textual;
     if (!succeeds && store_.process().unit(unit).level == Level::Mir)
       matchCopiedRuns(next, oldLeft, left, matches);
-    matchTextually(succeeds ? replaced : known_, oldLeft, next, left, matches);
+    const std::vector<ir::KnownMatch> observed =
+        observed_.between(previous_.unit, previous_.moment, unit, moment);
+    matchTextually(succeeds ? replaced : known_, oldLeft, next, left, observed, matches);
     for (const uint32_t index : textual)
       if (next.lines[index].id == LineId::None && next.placings[index] == ir::Placing::Apart)
         next.placings[index] = known_.traitsOf(next.lines[index].serial).placing;
 
     noteEvents(next, matches);
     for (const uint32_t index : textual)
-      if (matches[index].previous != ir::noLine)
+      if (matches[index].previous != ir::noLine &&
+          !std::ranges::binary_search(observed, index, {}, &ir::KnownMatch::line))
         history_.lives[next.lines[index].life] = Matching::Text;
     previous_ = std::move(next);
   }
@@ -206,6 +211,7 @@ private:
 
   void matchTextually(const Known& oldKnown, std::span<const uint32_t> oldIndexes,
                       const Version& next, std::span<const uint32_t> indexes,
+                      std::span<const ir::KnownMatch> observed,
                       std::vector<ir::LineMatch>& matches) const {
     const auto traitsOf = [](const Known& known, const Version& version, auto selected) {
       std::vector<const ir::LineTraits*> traits;
@@ -215,7 +221,8 @@ private:
       return traits;
     };
     const std::vector<ir::LineMatch> found =
-        ir::matchByText(traitsOf(oldKnown, previous_, oldIndexes), traitsOf(known_, next, indexes));
+        ir::matchByText(traitsOf(oldKnown, previous_, oldIndexes), traitsOf(known_, next, indexes),
+                        amongSelected(observed, oldIndexes, indexes));
     for (size_t i = 0; i < found.size(); ++i)
       if (found[i].previous != ir::noLine)
         matches[indexes[i]] = {oldIndexes[found[i].previous], found[i].changed};
@@ -244,7 +251,8 @@ private:
       Version::Line& line = next.lines[i];
       if (matches[i].previous == ir::noLine) {
         line.life = history_.lives.size();
-        history_.lives.push_back(line.id != LineId::None ? Matching::Identity : Matching::Text);
+        history_.lives.push_back(line.id != LineId::None || !observed_.empty() ? Matching::Identity
+                                                                               : Matching::Text);
         note(LineEvent::Added, next, i);
         continue;
       }
@@ -258,6 +266,7 @@ private:
 
   IrStore& store_;
   IrPrinter& printer_;
+  KnownLines observed_;
   History history_;
   Version previous_;
   Known known_;
@@ -331,9 +340,9 @@ std::vector<Lineage> lineagesOf(const Process& process) {
 }
 
 History traceHistory(IrStore& store, IrPrinter& printer, const Lineage& lineage, Moment until,
-                     const VersionVisitor& onVersion) {
+                     const VersionVisitor& onVersion, const LinksOfUnit& linksOf) {
   const Process& process = store.process();
-  Tracer tracer(store, printer);
+  Tracer tracer(store, printer, KnownLines(process, lineage, linksOf));
   bool isFirst = true;
   // A change whose IR was not kept shows up in the next version, whose step did not make it.
   bool missedChange = false;

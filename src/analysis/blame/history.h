@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/blame/rows.h"
+#include "format/lineage_records.h"
 #include "model/ir_printer.h"
 
 #include <functional>
@@ -18,13 +19,6 @@ inline std::string_view withoutLtoSuffix(std::string_view symbol) {
 
 /// Each unit that has IR of its own is in exactly one.
 std::vector<Lineage> lineagesOf(const Process& process);
-
-/// A stored line in one version.
-struct LinePlace {
-  UnitId unit{};
-  Moment moment{};
-  uint32_t index = 0;
-};
 
 struct Happening {
   LineEvent event{};
@@ -48,9 +42,12 @@ struct History {
 /// Takes the life of each of a version's stored lines.
 using VersionVisitor = std::function<void(UnitId, Moment, std::span<const uint32_t>)>;
 
+/// The recorded links to a unit's lines. Those of MLIR say which operation each line is.
+using LinksOfUnit = std::function<std::span<const format::LinkRecord>(UnitId)>;
+
 /// What happened to each line, up to `until`.
 History traceHistory(IrStore& store, IrPrinter& printer, const Lineage& lineage, Moment until,
-                     const VersionVisitor& onVersion = {});
+                     const VersionVisitor& onVersion = {}, const LinksOfUnit& linksOf = {});
 
 /// The text at each place. They must be in order of time.
 IrText printPlaces(IrPrinter& printer, std::span<const LinePlace> places);

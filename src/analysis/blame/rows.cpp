@@ -21,10 +21,9 @@ std::string_view nameOf(Matching matching) {
   return matching == Matching::Identity ? "identity" : "text";
 }
 
-void writeJson(Json& json, const BlamedLine& line) {
+void writeFields(Json& json, const BlamedLine& line) {
   const Author last = line.changed.value_or(line.added);
-  json.beginObject()
-      .field("step", numberOf(last))
+  json.field("step", numberOf(last))
       .field("pass", last.pass)
       .field("event", nameOf(line.changed ? LineEvent::Changed : LineEvent::Added))
       .field("text", line.text)
@@ -32,8 +31,12 @@ void writeJson(Json& json, const BlamedLine& line) {
       .field("added_pass", line.added.pass)
       .field("changed_step", numberOf(line.changed))
       .field("changed_pass", line.changed ? std::optional(line.changed->pass) : std::nullopt)
-      .field("matched_by", nameOf(line.matching))
-      .endObject();
+      .field("matched_by", nameOf(line.matching));
+}
+
+void writeJson(Json& json, const BlamedLine& line) {
+  writeFields(json.beginObject(), line);
+  json.endObject();
 }
 
 } // namespace passtrace

@@ -9,10 +9,12 @@ std::string_view nameOf(const Link& link, Life line) {
   constexpr std::array names{"forwarded", "replaced", "copied",  "vectorised",
                              "expanded",  "selected", "emitted", "translated",
                              "spilled",   "reloaded", "created"};
-  if (link.relation == Relation::CopyOf &&
+  // MLIR's inliner moves the body of a function that has one caller.
+  const bool isCarried = link.relation == Relation::Same && link.from.track != line.track;
+  if ((link.relation == Relation::CopyOf || isCarried) &&
       isInliner(line.track->authorOf(line.track->birthOf(line.index)).pass))
     return "inlined";
-  if (link.relation == Relation::Same && link.from.track != line.track)
+  if (isCarried)
     return "carried";
   return names[static_cast<size_t>(link.relation)];
 }

@@ -28,7 +28,8 @@ Track::Track(TrackSet& set, const Lineage& units)
       }
     }
   };
-  history_ = traceHistory(store, printer_, units, store.process().lastMoment(), remember);
+  history_ = traceHistory(store, printer_, units, store.process().lastMoment(), remember,
+                          [&](UnitId unit) { return set.links().of(unit); });
   for (const auto& [moment, author] : history_.authors)
     versions_.push_back(std::move(stored[moment]));
   indexHappenings();

@@ -3,6 +3,7 @@
 #include "capture/launch/variables.h"
 #include "capture/recorder/environment.h"
 #include "capture/recorder/forks.h"
+#include "capture/recorder/ir_watcher.h"
 #include "capture/recorder/replay_inputs.h"
 #include "capture/recorder/replay_watch.h"
 #include "capture/recorder/tails.h"
@@ -124,7 +125,8 @@ void startWriter() {
        .compressionLevel =
            settings().keepIr && !wantsReplayOnly() ? fastCompression : eventCompression,
        .onFailure = reportFailure,
-       .observer = liveObserver,
+       .observer =
+           liveObserver != nullptr ? liveObserver : static_cast<format::Observer*>(irWatcher),
        .tailKeeper = &tailKeeper()});
   recordedPid = getpid();
   startedWriter = writer;

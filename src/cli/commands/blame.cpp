@@ -7,6 +7,7 @@
 #include "cli/printers.h"
 #include "cli/replaying.h"
 #include "cli/table.h"
+#include "replay/origins/origins.h"
 #include "support/demangle.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -36,16 +37,28 @@ std::string marked(Matching matching, const std::string& text) {
   return (matching == Matching::Text ? "~ " : "  ") + text;
 }
 
-void printLines(const std::vector<BlamedLine>& lines) {
+std::optional<OriginQuestion> questionAbout(const BlamedLine& line) {
+  return passtrace::questionAbout(line.changed.value_or(line.added), line.place,
+                                  line.changed ? LineEvent::Changed : LineEvent::Added);
+}
+
+std::optional<OriginQuestion> questionAbout(const BlameEvent& event) {
+  return passtrace::questionAbout(event.author, event.place, event.event);
+}
+
+void printLines(const std::vector<BlamedLine>& lines, const Origins& origins) {
   Table table({{"step", Table::Right},
                {"added by", Table::Left, 28},
                {"step", Table::Right},
                {"last changed by", Table::Left, 28},
                {""}});
-  for (const BlamedLine& line : lines)
+  for (const BlamedLine& line : lines) {
+    const std::optional<Origin> origin = origins.of(questionAbout(line));
     table.addRow({stepText(line.added), line.added.pass,
                   line.changed ? stepText(*line.changed) : "",
-                  line.changed ? line.changed->pass : "", marked(line.matching, line.text)});
+                  line.changed ? line.changed->pass : "",
+                  marked(line.matching, line.text) + (origin ? "  <- " + describe(*origin) : "")});
+  }
   table.print();
 }
 
@@ -61,7 +74,7 @@ std::string describeParent(const BlameEvent& event) {
 }
 
 /// One paragraph for each instruction, under the unit that it was in.
-void printLives(std::vector<BlameEvent> events) {
+void printLives(std::vector<BlameEvent> events, const Origins& origins) {
   std::map<uint64_t, size_t> firstEvents;
   for (const BlameEvent& event : events)
     firstEvents.emplace(event.instruction, firstEvents.size());
@@ -99,6 +112,8 @@ void printLives(std::vector<BlameEvent> events) {
     const auto printDetail = [&](const std::string& text) {
       printLine(paint(Colour::Dim, fmt::format("{:{}}{}", "", width + 21, printable(text))));
     };
+    if (const std::optional<Origin> origin = origins.of(questionAbout(event)))
+      printDetail("by " + describe(*origin));
     if (event.replacedBy)
       printDetail("replaced by " + *event.replacedBy);
     for (const DecisionRow& remark : event.remarks)
@@ -121,6 +136,7 @@ public:
         .oneOf({"llvm", "mir", "asm", "mlir", "hlo", "halide"});
     options.option("--file", &file_, "TEXT", "Only compiles of files with this in their name");
     options.option("--step", &step_, "N", "Blame the unit as this step left it, not as it ended");
+    options.flag("--origins", origins_, "Replay, and name the compiler's code behind each step");
     options.json(json_);
     replaying_.declare(options);
   }
@@ -165,6 +181,29 @@ private:
          "and no filter");
   }
 
+  template <typename Row>
+  void printRows(const Recording& recording, const std::vector<Row>& rows, auto printText) const {
+    std::vector<OriginQuestion> questions;
+    for (const Row& row : rows)
+      if (const auto question = origins_ ? questionAbout(row) : std::nullopt)
+        questions.push_back(*question);
+    const Origins origins(recording, questions, replaying_.asker());
+    startPager();
+    if (json_) {
+      for (const Row& row : rows) {
+        Json json;
+        writeFields(json.beginObject(), row);
+        if (origins_)
+          writeOriginFields(json, origins.of(questionAbout(row)));
+        printLine(json.endObject().take());
+      }
+    } else {
+      printText(rows, origins);
+      noteMatching(rows);
+    }
+    std::ranges::for_each(origins.notes(), printNote);
+  }
+
   void trace(const Recording& recording) {
     const LineChoice choice{grep_, line_ ? std::optional(SourceLine(*line_)) : std::nullopt,
                             variable_};
@@ -195,17 +234,7 @@ private:
     if (trace.events.empty())
       return printNote(surviving_ ? "no instruction that matched survives"
                                   : "no instruction ever matched");
-    startPager();
-    if (json_) {
-      for (const BlameEvent& event : trace.events) {
-        Json json;
-        writeFields(json.beginObject(), event);
-        printLine(json.endObject().take());
-      }
-    } else {
-      printLives(trace.events);
-      noteMatching(trace.events);
-    }
+    printRows(recording, trace.events, printLives);
     if (trace.tooManyToFollow)
       printNote(fmt::format("more than {} instructions matched in one compile, so their copies and "
                             "replacements were not followed",
@@ -266,13 +295,7 @@ private:
     warnOfDamage(chosen->caveats);
     IrStore store(recording.file(chosen->index), *chosen);
     const std::vector<BlamedLine> lines = blameLines(store, unit, moment);
-    startPager();
-    if (json_) {
-      std::ranges::for_each(lines, printJsonRow<BlamedLine>);
-      return;
-    }
-    printLines(lines);
-    noteMatching(lines);
+    printRows(recording, lines, printLines);
   }
 
   std::string path_;
@@ -284,6 +307,7 @@ private:
   std::string file_;
   std::optional<uint64_t> step_;
   bool surviving_ = false;
+  bool origins_ = false;
   bool json_ = false;
   bool unitExists_ = false;
   Replaying replaying_;

@@ -4,12 +4,27 @@
 #include "cli/replaying.h"
 #include "ir/elision.h"
 #include "model/process_with_ir.h"
+#include "replay/origins/rewrites.h"
 #include "support/error.h"
 #include "support/large_heap.h"
 #include "support/parallel.h"
+#include "support/text.h"
 
 namespace passtrace::cli {
 namespace {
+
+std::string rewriteText(const DiffRewrite& rewrite) {
+  const std::string by = rewrite.origin ? describe(*rewrite.origin) : "no origin was seen";
+  std::string text =
+      paint(Colour::Bold, printable(fmt::format("{}. {}: {}", rewrite.number, rewrite.label, by)));
+  for (const RewrittenLine& line : rewrite.lines) {
+    text += '\n' + paint(line.isAdded ? Colour::Green : Colour::Red,
+                         (line.isAdded ? '+' : '-') + line.text);
+    if (line.origin && nameOf(*line.origin) != nameOf(*rewrite.origin))
+      text += paint(Colour::Dim, printable("  <- " + describe(*line.origin)));
+  }
+  return text + '\n';
+}
 
 class Diff : public Command {
 public:
@@ -22,6 +37,8 @@ public:
     options.option("-U,--context", &context_, "LINES", "Lines around each change (default: 3)");
     options.option("--elide-larger-than", &elementLimit_, "N",
                    "Leave out the data of constants with more than N elements");
+    options.flag("--origins", origins_,
+                 "Replay the step, and split it into rewrites with the compiler's code for each");
     options.json(json_);
     replaying_.declare(options);
   }
@@ -29,6 +46,8 @@ public:
   int run() override {
     if (step_ ? from_ || to_ : !unit_ || !from_ || !to_)
       fail("give either --step N, or --unit U --from N --to M");
+    if (origins_ && !step_)
+      fail("--origins splits one step; give --step N");
     const Recording recording = replaying_.open(path_, {.step = step_ ? step_ : from_});
     const StepLocation first = recording.locate(static_cast<StepId>(step_ ? *step_ : *from_));
     const StepLocation last = step_ ? first : recording.locate(static_cast<StepId>(*to_));
@@ -37,7 +56,9 @@ public:
            *to_);
     // A unit may be asked for by a name that it gets only later.
     const ReadUntil until = unit_ ? ReadUntil::ProcessEnds : ReadUntil::StepEnds;
-    if (step_)
+    if (origins_)
+      printRewrites(recording, first);
+    else if (step_)
       printStep(keepUntilExit<ProcessWithIr>(recording, first, until).store());
     else
       emit(render(diffRange(keepUntilExit<ProcessWithIr>(recording, first.process).store(), *unit_,
@@ -62,6 +83,18 @@ private:
       return render(std::move(diff));
     };
     parallelInOrder(sides.size(), renderUnit, [&](std::string_view text) { emit(text); });
+  }
+
+  void printRewrites(const Recording& recording, StepLocation step) {
+    IrStore& store = keepUntilExit<ProcessWithIr>(recording, step.process).store();
+    requireStep(store.process(), step.step);
+    touchedSome_ = !sidesOfStep(store, step.step, unit_).empty();
+    const SplitDiff split =
+        splitIntoRewrites(recording, store, step.step, unit_, replaying_.asker(), elementLimit_);
+    for (const DiffRewrite& rewrite : split.rewrites)
+      emit(json_ ? Json().value(rewrite).take() + '\n'
+                 : (printedSome_ ? "\n" : "") + rewriteText(rewrite));
+    std::ranges::for_each(split.notes, printNote);
   }
 
   std::string render(UnitDiff diff) const {
@@ -91,6 +124,7 @@ private:
   std::optional<uint64_t> to_;
   uint64_t context_ = 3;
   std::optional<uint64_t> elementLimit_;
+  bool origins_ = false;
   bool json_ = false;
   bool touchedSome_ = false;
   bool printedSome_ = false;

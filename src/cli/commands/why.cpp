@@ -5,6 +5,7 @@
 #include "cli/output.h"
 #include "cli/printers.h"
 #include "cli/replaying.h"
+#include "replay/origins/origins.h"
 #include "support/demangle.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -24,7 +25,11 @@ void printRelatives(std::string_view lead, const std::vector<ChainRow::Relative>
                         relative.unit != row.unit ? "  in " + demangleName(relative.unit) : ""))));
 }
 
-void printChain(const WhyAnswer::Instruction& instruction) {
+std::optional<OriginQuestion> questionAbout(const ChainRow& row) {
+  return passtrace::questionAbout(row.author, row.place, row.lineEvent);
+}
+
+void printChain(const WhyAnswer::Instruction& instruction, const Origins& origins) {
   printLine(
       paint(Colour::Bold, printable(fmt::format("{} ({})  {}", demangle(instruction.unit),
                                                 nameOf(instruction.level), instruction.text))));
@@ -49,6 +54,8 @@ void printChain(const WhyAnswer::Instruction& instruction) {
         printable(row.author.pass), width, nameOf(row.level), row.event,
         paint(row.evidence == Evidence::Observed ? Colour::Dim : Colour::Yellow, evidence),
         printable(row.text)));
+    if (const std::optional<Origin> origin = origins.of(questionAbout(row)))
+      printLine(paint(Colour::Cyan, printable(fmt::format("{:9}by {}", "", describe(*origin)))));
     printRelatives("perhaps", row.candidates, row, indent);
     printRelatives("also", row.others, row, indent);
     if (row.otherCount > row.others.size())
@@ -102,6 +109,7 @@ public:
         "--limit", &limit_, "N",
         "Explain this many instructions; 0 for all. The default is 20, or all with --json");
     options.flag("--full", full_, "Fold nothing, and list what each instruction took over later");
+    options.flag("--origins", origins_, "Replay, and name the compiler's code behind each step");
     options.json(json_);
     replaying_.declare(options);
   }
@@ -124,7 +132,7 @@ public:
         printNote(printable(fmt::format("{} have that function, and this is {}; choose with --file",
                                         plural(processes.size(), "compile"),
                                         answer.instructions[0].chain[0].file)));
-      print(answer);
+      print(answer, findOrigins(recording, answer));
       return Done;
     }
     if (!sawIr)
@@ -200,21 +208,32 @@ private:
         path_, {.step = first != firstSteps_.end() ? first->second : step_, .lineage = true});
   }
 
-  void print(const WhyAnswer& answer) const {
+  Origins findOrigins(const Recording& recording, const WhyAnswer& answer) const {
+    std::vector<OriginQuestion> questions;
+    for (const WhyAnswer::Instruction& instruction : answer.instructions)
+      for (const ChainRow& row : instruction.chain)
+        if (const auto question = origins_ ? questionAbout(row) : std::nullopt)
+          questions.push_back(*question);
+    return {recording, questions, replaying_.asker()};
+  }
+
+  void print(const WhyAnswer& answer, const Origins& origins) const {
     startPager();
     for (const WhyAnswer::Instruction& instruction : answer.instructions) {
       if (!json_) {
         cli::print(&instruction == answer.instructions.data() ? "" : "\n");
-        printChain(instruction);
+        printChain(instruction, origins);
         continue;
       }
       for (const ChainRow& row : instruction.chain) {
         Json json;
         writeFields(json.beginObject(), row);
-        printLine(json.field("origin", std::nullopt).endObject().take());
+        writeOriginFields(json, origins.of(questionAbout(row)));
+        printLine(json.endObject().take());
       }
     }
     noteGaps(answer);
+    std::ranges::for_each(origins.notes(), printNote);
   }
 
   std::string path_;
@@ -226,6 +245,7 @@ private:
   std::optional<uint64_t> step_;
   std::optional<uint64_t> limit_;
   bool full_ = false;
+  bool origins_ = false;
   bool json_ = false;
   std::map<size_t, uint64_t> firstSteps_;
   Replaying replaying_;

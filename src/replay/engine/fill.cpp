@@ -70,13 +70,19 @@ bool hasLineage(const Process& process) {
   return process.properties.contains(format::property::lineage);
 }
 
-void fillInIr(const Recording& recording, const Process& process, ReplayChanges changes) {
+std::map<std::string, std::optional<std::string>> filtersOf(const Process& process) {
+  std::map<std::string, std::optional<std::string>> variables;
   for (const auto& [key, variable] : {std::pair("filter-pass", environment::filterPass),
                                       std::pair("filter-unit", environment::filterUnit),
                                       std::pair("filter-text", environment::filterText),
                                       std::pair("filter-top-level", environment::filterTopLevel)})
     if (process.properties.contains(key))
-      changes.environment[variable] = process.property(key).empty() ? "1" : process.property(key);
+      variables[variable] = process.property(key).empty() ? "1" : process.property(key);
+  return variables;
+}
+
+void fillInIr(const Recording& recording, const Process& process, ReplayChanges changes) {
+  changes.environment = filtersOf(process);
   fs::path path = recording.file(process.index).path();
   // Another query may be reading the folder, or doing the same.
   const fs::path partial =

@@ -24,6 +24,9 @@ bool awaitsReplay(const Process& process);
 /// Whether it has the links that only `record --lineage` or a replay gives.
 bool hasLineage(const Process& process);
 
+/// The variables that give a replay the filters that the process had.
+std::map<std::string, std::optional<std::string>> filtersOf(const Process& process);
+
 /// Replays a process under the full probe, and keeps the result beside it, where a Recording that
 /// is opened later finds it. Throws an Error that names the cause if the replay differs.
 /// Of `changes`, only `lineage` and `progress` may be set.

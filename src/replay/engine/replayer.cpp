@@ -3,6 +3,7 @@
 #include "capture/launch/library_paths.h"
 #include "capture/launch/record.h"
 #include "capture/recorder/environment.h"
+#include "capture/recorder/origin_requests.h"
 #include "capture/recorder/replay_variables.h"
 #include "format/replay_records.h"
 #include "replay/engine/monitor.h"
@@ -54,6 +55,9 @@ std::string visiblePaths(const Words& programs, const ReplayChanges& changes) {
     for (const std::string& word : *words)
       if (const std::string path = word.substr(word.rfind('=') + 1); path.starts_with('/'))
         lines += path + "\n";
+  if (const auto requests = changes.environment.find(environment::origins);
+      requests != changes.environment.end())
+    lines += requests->second.value() + "\n";
   return lines;
 }
 

@@ -20,15 +20,20 @@ struct CompilerFrame {
 struct Origin {
   /// The class of the MLIR pattern that was being applied, or a fold. May be empty.
   std::string pattern;
-  /// The function that did it, and then its callers up to the pass. Builders, rewriters and the
-  /// IR's own classes are left out.
+  /// The function that did it, and then its callers up to the pass or the pattern. Builders,
+  /// rewriters and the IR's own classes are left out.
   std::vector<CompilerFrame> stack;
+  /// The same for the lines of one rewrite, and higher for a later one of the same compile.
+  uint32_t rewrite = 0;
 };
 
-/// `InstCombinerImpl::visitUDiv (InstCombineMulDivRem.cpp:1742)`
+/// The pattern, or `InstCombinerImpl::visitUDiv`, or `libLLVM.so.22.1+0x2f1c3a0`.
+std::string nameOf(const Origin& origin);
+/// The name, and whatever else helps to find the code.
 std::string describe(const Origin& origin);
 
 void writeJson(Json& json, const CompilerFrame& frame);
-void writeJson(Json& json, const Origin& origin);
+/// Adds `origin`, `origin_file`, `origin_line` and `origin_stack` to an open object.
+void writeOriginFields(Json& json, const std::optional<Origin>& origin);
 
 } // namespace passtrace

@@ -3,6 +3,7 @@
 #include "capture/launch/preload/interposing.h"
 #include "capture/recorder/heap.h"
 #include "capture/recorder/llvm_versions.h"
+#include "capture/recorder/origin_requests.h"
 #include "capture/recorder/session.h"
 
 #include <algorithm>
@@ -23,15 +24,27 @@ bool isServedByInterposing(unsigned major) {
           dlsym(RTLD_DEFAULT, "_ZN5clang16CompilerInstance13ExecuteActionERNS_14FrontendActionE"));
 }
 
+bool wantsWatchers() {
+  return std::getenv(environment::origins) != nullptr ||
+         (recorder::settings().lineage &&
+          dlsym(RTLD_DEFAULT, "_ZN4mlir9Operation7destroyEv") != nullptr);
+}
+
 [[gnu::constructor]] void attachPortableProbe() {
   const recorder::OwnAllocations own;
   const unsigned major = recorder::settings().wanted() ? globalLlvmMajor() : 0;
   Dl_info ignored{};
   void* llvm = nullptr;
-  if (major >= firstNativeMajor && !isServedByInterposing(major) && hasProbe("portable") &&
-      dladdr1(dlsym(RTLD_DEFAULT, "LLVMGetVersion"), &ignored, &llvm, RTLD_DL_LINKMAP) != 0)
-    if (void* attach = probeFunction("portable", "passtraceAttachToLinkedLlvm"))
-      reinterpret_cast<void (*)(void*)>(attach)(llvm);
+  const auto attach = [&](const char* entry) {
+    if (hasProbe("portable") &&
+        dladdr1(dlsym(RTLD_DEFAULT, "LLVMGetVersion"), &ignored, &llvm, RTLD_DL_LINKMAP) != 0)
+      if (void* function = probeFunction("portable", entry))
+        reinterpret_cast<void (*)(void*)>(function)(llvm);
+  };
+  if (major >= firstNativeMajor && !isServedByInterposing(major))
+    attach("passtraceAttachToLinkedLlvm");
+  if (major >= firstNativeMajor && wantsWatchers())
+    attach("passtraceWatchLinkedLlvm");
   dlerror(); // A failure of ours is no news for the host.
 }
 

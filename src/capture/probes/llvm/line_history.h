@@ -109,6 +109,8 @@ public:
   /// None unless the last update saw this very value.
   LineId idOf(const llvm::Value& value) const;
   uint32_t instructionCount() const { return instructionCount_; }
+  /// Tells the watcher, if there is one, where the last update put each instruction.
+  void showLines(const llvm::GlobalValue& global, UnitId unit, uint32_t version) const;
   /// Frees all that is remembered.
   void forget();
 

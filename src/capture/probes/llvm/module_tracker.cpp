@@ -298,6 +298,8 @@ void ModuleTracker::captureUnit(GlobalUnit& unit) {
                           : renamed ? ChangeKind::Renamed
                                     : ChangeKind::Changed;
   unit.version += changed ? 1 : 0;
+  if (changed)
+    unit.showLines(*unit.global(), unit.id, unit.version);
   if (strays != Strays::None && changed && !renamed) [[unlikely]]
     return disownStrays(unit, strays);
   write({unit.id, unit.kept ? kind : ChangeKind::Seen, unit.version, unit.instructionCount(),

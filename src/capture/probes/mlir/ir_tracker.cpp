@@ -223,7 +223,9 @@ private:
       }
       if (task.lines.empty())
         task.lines = tracker_.lines_.store(stream_, *task.printout, {unit.op, task.embedded});
-      if (!storeVersion(unit, std::move(task.lines)) && history.kept)
+      const bool differs = storeVersion(unit, std::move(task.lines));
+      showLines(unit, *task.printout);
+      if (!differs && history.kept)
         return;
       change.version = history.version;
       change.size = history.lines.size() - task.embedded.size() - (unit.op->getBlock() ? 0 : 1);
@@ -232,6 +234,15 @@ private:
     history.announced = true;
     history.renamed = false;
     history.kept = change.version != 0;
+  }
+
+  void showLines(const Unit& unit, const Printout& printout) {
+    if (!recorder::areLinesWanted(unit.id, Level::Mlir))
+      return;
+    std::vector<recorder::LineObject> objects = linesOfOperations(printout);
+    for (recorder::LineObject& object : objects)
+      object.line += unit.op->getBlock() == nullptr ? 1 : 0;
+    recorder::irWatcher->seeLines(stream_, {unit.id, unit.history.version, Level::Mlir, objects});
   }
 
   /// The version that removes the text passes too.

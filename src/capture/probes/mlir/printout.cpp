@@ -1,5 +1,7 @@
 #include "capture/probes/mlir/printout.h"
 
+#include "support/text.h"
+
 #include <llvm/Support/Threading.h>
 #include <mlir/IR/BuiltinAttributes.h>
 #include <mlir/IR/Verifier.h>
@@ -13,8 +15,9 @@ Printout printWith(Operation* op, const OpPrintingFlags& flags, Findings& findin
                    Elements& elements) {
   Printout printout;
   printout.references.distincts = findings.distincts;
-  AsmState::LocationMap lines;
-  AsmState state(op, flags, findings.constants.size() > 1 ? &lines : nullptr);
+  AsmState::LocationMap& lines = printout.starts;
+  const bool needsLines = findings.constants.size() > 1 || recorder::irWatcher != nullptr;
+  AsmState state(op, flags, needsLines ? &lines : nullptr);
   {
     const AliasNames::Loan loan(elements.sharedNames(), state);
     // A state numbers distinct attributes as it meets them.
@@ -80,7 +83,8 @@ bool isValid(Operation* op, bool withRegions) {
 }
 
 Printout print(Operation* op, const OpPrintingFlags& flags, Surveyor& surveyor) {
-  if (std::optional<std::string> text = surveyor.flatPrinter().print(op, flags)) {
+  if (std::optional<std::string> text =
+          recorder::irWatcher == nullptr ? surveyor.flatPrinter().print(op, flags) : std::nullopt) {
     Printout printout;
     printout.local = std::move(*text);
     return printout;
@@ -95,6 +99,30 @@ Printout print(Operation* op, const OpPrintingFlags& flags, Surveyor& surveyor) 
   }
   findings.constants.clear();
   return printWith(op, flags, findings, surveyor.elements());
+}
+
+std::vector<recorder::LineObject> linesOfOperations(const Printout& printout) {
+  std::vector<std::pair<Operation*, std::pair<unsigned, unsigned>>> starts(printout.starts.begin(),
+                                                                           printout.starts.end());
+  llvm::sort(starts, llvm::less_second());
+  const std::vector<std::string_view> lines = splitLines(printout.local);
+  std::vector<recorder::LineObject> objects;
+  // MLIR does not count the newlines that a dialect's printer writes for itself.
+  size_t uncounted = 0;
+  for (const auto& [op, start] : starts) {
+    const auto startsIt = [&](std::string_view line) {
+      return line.find_first_not_of(' ') == start.second &&
+             contains(line, op->getName().stripDialect());
+    };
+    size_t line = start.first - 1 + uncounted;
+    for (; line < lines.size() && !startsIt(lines[line]); ++line)
+      ++uncounted;
+    if (line >= lines.size())
+      break;
+    objects.push_back({op, static_cast<uint32_t>(line),
+                       op->getName().getStringRef() == StringRef(recorder::conversionCastName)});
+  }
+  return objects;
 }
 
 bool printsTerminator(Operation* op, const OpPrintingFlags& flags, Surveyor& surveyor) {

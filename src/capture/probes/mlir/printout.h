@@ -1,6 +1,7 @@
 #pragma once
 
 #include "capture/probes/mlir/survey.h"
+#include "capture/recorder/ir_watcher.h"
 
 namespace passtrace::mlir_probe {
 
@@ -16,6 +17,8 @@ struct Printout {
   References references;
   /// One for each `elidedConstant`.
   std::vector<mlir::Attribute> constants;
+  /// The line, from 1, and the column at which each operation starts, if anyone watches them.
+  mlir::AsmState::LocationMap starts;
 };
 
 /// Runs the verifier and keeps what it says from the user.
@@ -23,6 +26,9 @@ bool isValid(mlir::Operation* op, bool withRegions);
 
 /// The operation must be valid, unless the flags ask for the generic form. Throws `TooLarge`.
 Printout print(mlir::Operation* op, const mlir::OpPrintingFlags& flags, Surveyor& surveyor);
+
+/// The line of the printout, from 0, at which each operation starts.
+std::vector<recorder::LineObject> linesOfOperations(const Printout& printout);
 
 /// Whether a valid operation with one block prints that block's terminator. Throws `TooLarge`.
 bool printsTerminator(mlir::Operation* op, const mlir::OpPrintingFlags& flags, Surveyor& surveyor);

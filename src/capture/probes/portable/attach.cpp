@@ -8,6 +8,7 @@
 #include "capture/probes/portable/probe.h"
 #include "capture/probes/portable/process_hooks.h"
 #include "capture/probes/portable/state.h"
+#include "capture/probes/portable/watch/watchers.h"
 #include "capture/recorder/built_in.h"
 #include "capture/recorder/forks.h"
 
@@ -67,8 +68,15 @@ Host* hostOf(const Image& image) {
   return nullptr;
 }
 
+/// Where a native probe records the passes, only the watchers of single lines are still needed.
+enum class Parts { All, Watchers };
+
 /// Returns the host that the file became part of, if any.
-const Host* attach(const link_map& file) {
+const Host* attach(const link_map& file, Parts wanted) {
+  // Files that are linked are never unloaded, and no others are offered twice.
+  static auto& offered = *new std::set<const link_map*>;
+  if (!offered.insert(&file).second && wanted == Parts::Watchers)
+    return nullptr;
   const std::string path = *file.l_name != 0 ? file.l_name : "/proc/self/exe";
   const std::string name = std::filesystem::canonical(path).filename();
   // A user is told why a compiler is missing even if nothing else is recorded.
@@ -94,8 +102,11 @@ const Host* attach(const link_map& file) {
   }
   host->add(image);
 
-  hookProcess(file);
+  if (wanted == Parts::All)
+    hookProcess(file);
   for (const Part& part : parts()) {
+    if (wanted == Parts::Watchers && part.subject != watch::watchSubject)
+      continue;
     try {
       EntryHooks hooks(*host, image);
       part.addHooks(*host, image, hooks);
@@ -108,7 +119,7 @@ const Host* attach(const link_map& file) {
   return host;
 }
 
-const Host* tryAttach(const link_map& file) {
+const Host* tryAttach(const link_map& file, Parts wanted = Parts::All) {
   const recorder::OwnAllocations own;
   [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] {
     ++forks;
@@ -117,7 +128,7 @@ const Host* tryAttach(const link_map& file) {
   });
   recorder::allowRecordingForks();
   const Host* host = nullptr;
-  guarded("a compiler was not recorded", [&] { host = attach(file); });
+  guarded("a compiler was not recorded", [&] { host = attach(file, wanted); });
   return host;
 }
 
@@ -168,6 +179,14 @@ extern "C" PASSTRACE_EXPORT void passtraceAttachToLinkedLlvm(const link_map* llv
   for (const link_map* file = &programOf(*llvm); file != nullptr; file = file->l_next)
     if (needsLibrary(*file, host->mainImage().symbols.soname))
       tryAttach(*file);
+}
+
+/// The same, after that, where origins or MLIR's lineage are wanted. `llvm` may be the program.
+extern "C" PASSTRACE_EXPORT void passtraceWatchLinkedLlvm(const link_map* llvm) {
+  tryAttach(*llvm, Parts::Watchers);
+  for (const link_map* file = &programOf(*llvm); file != nullptr; file = file->l_next)
+    if (isNamed(*file, "libMLIR"))
+      tryAttach(*file, Parts::Watchers);
 }
 
 } // namespace passtrace::portable

@@ -2,6 +2,7 @@
 
 #include "capture/probes/llvm/backend/machine_instruction.h"
 #include "capture/probes/llvm/backend/machine_outline.h"
+#include "capture/recorder/ir_watcher.h"
 
 #include <bit>
 
@@ -98,6 +99,22 @@ void MachineTracker::encodeLine(MachineSightings::Place place) {
 
 void MachineTracker::capture(const GlobalUnit& function, const MachineFunction& code,
                              ModuleTracker::Blame blame) {
+  update(function, code, blame);
+  if (recorder::irWatcher == nullptr)
+    return;
+  const History& history = historyOf(function);
+  if (!recorder::irWatcher->wantsLines(history.id, Level::Mir))
+    return;
+  std::vector<recorder::LineObject> objects;
+  for (uint32_t line = 0; line < sightings_.signatures().size(); ++line)
+    if (const auto place = sightings_.place(line); isInstruction(place.part))
+      objects.push_back({place.object, line});
+  recorder::irWatcher->seeLines(module_.encoders().fragments.stream(),
+                                {history.id, history.version, Level::Mir, objects});
+}
+
+void MachineTracker::update(const GlobalUnit& function, const MachineFunction& code,
+                            ModuleTracker::Blame blame) {
   History& history = historyOf(function);
   sightings_.take(code);
   // A signature has the instruction's tag in it.

@@ -35,6 +35,8 @@ private:
     RegisterKinds registers;
   };
 
+  void update(const GlobalUnit& function, const llvm::MachineFunction& code,
+              ModuleTracker::Blame blame);
   History& historyOf(const GlobalUnit& function);
   uint32_t findInPrevious(const History& history, uint64_t signature, uint32_t expected);
   void forgetUsersOfChangedRegisters(History& history);

@@ -96,6 +96,7 @@ MovedPrologue movePrologue(Address function, size_t size, Address to) {
     appendMoved(moved.code, to, instruction, rest);
     rest += instruction.length;
   }
+  moved.size = rest - moved.entry;
   moved.code += jumpTo(rest, to + moved.code.size());
 
   for (Address at = moved.entry; at < end;) {

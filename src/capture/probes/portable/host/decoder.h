@@ -17,6 +17,8 @@ std::string jumpTo(Address target, Address from);
 struct MovedPrologue {
   /// Where in the function a jump may now be written.
   Address entry = 0;
+  /// How many bytes from there on were moved.
+  size_t size = 0;
   /// It ends by going on with the rest of the function.
   std::string code;
 };

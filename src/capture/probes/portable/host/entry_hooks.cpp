@@ -126,6 +126,8 @@ void EntryHooks::install() {
       const MovedPrologue moved = movePrologue(symbol.address, symbol.size, stub + stubSize);
       moved.code.copy(reinterpret_cast<char*>(stub + stubSize), longestMovedPrologue);
       patches.push_back({moved.entry, jumpTo(stub, moved.entry)});
+      // With no half instruction left behind, the function can be hooked again.
+      patches.back().jump.resize(moved.size, '\x90');
     } catch (const Error& doubt) {
       fail("{} cannot be hooked: {}", demangleName(symbol.name), doubt.what());
     }
@@ -138,7 +140,7 @@ void EntryHooks::install() {
     fail("the system does not let new code run: {}", std::strerror(errno));
   protectCode(image_, PROT_READ | PROT_WRITE | PROT_EXEC);
   for (const Patch& patch : patches)
-    patch.jump.copy(reinterpret_cast<char*>(patch.place), jumpSize);
+    patch.jump.copy(reinterpret_cast<char*>(patch.place), patch.jump.size());
   protectCode(image_, PROT_READ | PROT_EXEC);
   // The host's code now points at both.
   static auto& installed = *new std::vector<std::pair<void*, std::vector<Site>*>>;

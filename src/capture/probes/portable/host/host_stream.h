@@ -29,6 +29,8 @@ public:
     printer(address());
     return finish();
   }
+  /// How much the print that is under way has written.
+  size_t size() const { return text_.size() + object_[cursorWord_] - object_[startWord_]; }
   Address address() { return reinterpret_cast<Address>(object_.data()); }
 
 private:

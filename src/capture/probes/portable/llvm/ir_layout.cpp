@@ -1,29 +1,22 @@
 #include "capture/probes/portable/llvm/ir_layout.h"
 
 #include "capture/probes/portable/host/decoder.h"
+#include "capture/probes/portable/llvm/offsets.h"
 #include "support/error.h"
 
 namespace passtrace::portable {
 namespace {
+
+using namespace ir_offsets;
 
 const Symbol<StringRef(Address)> getName("_ZNK4llvm5Value7getNameEv");
 const WantedName hasFnAttribute("_ZNK4llvm8Function14hasFnAttributeENS_9Attribute8AttrKindE");
 
 constexpr size_t word = sizeof(Address);
 constexpr size_t valueSize = 24;
-constexpr size_t globalParent = 40;
-constexpr size_t debugLocation = 48;
-constexpr size_t debugRecords = 64;
+constexpr size_t globalParent = ir_offsets::parent;
 /// The ends of a module's lists, by MemberKind.
 constexpr std::array<size_t, 4> memberLists{8, 40, 56, 24};
-
-/// A Use holds its value, two links, and its user.
-constexpr size_t useSize = 32;
-constexpr size_t useUser = 24;
-constexpr uint64_t operandCountMask = (uint64_t{1} << 27) - 1;
-constexpr uint64_t hungOffBit = uint64_t{1} << 62;
-/// Analyses set and clear this one: the value has a handle.
-constexpr uint64_t handleBit = 0x100;
 
 [[noreturn]] void unknownLayout(std::string_view what) {
   fail("this LLVM lays out {} in a way that we do not know", what);

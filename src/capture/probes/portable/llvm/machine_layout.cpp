@@ -1,13 +1,12 @@
 #include "capture/probes/portable/llvm/machine_layout.h"
 
+#include "capture/probes/portable/llvm/offsets.h"
+
 namespace passtrace::portable {
 namespace {
 
-/// An instruction starts with its node, description, block and operands.
-constexpr size_t description = 16;
-constexpr size_t operands = 32;
-constexpr size_t operandSize = 32;
-constexpr size_t operandParent = 8;
+using namespace machine_offsets;
+
 constexpr uint32_t countMask = (1 << 24) - 1;
 /// What follows a block's list of instructions: its edges, live-ins and alignment. And what follows
 /// a function's list of blocks: its properties.
@@ -65,6 +64,15 @@ bool MachineLayout::findOffsets(Address function) {
       operandCount_ = offset;
     }
   return operandCount_ != 0;
+}
+
+std::vector<Address> MachineLayout::listInstructions(Address function) const {
+  std::vector<Address> instructions;
+  if (instructions_ != 0)
+    for (const Address block : Elements(function + blocks_, 0))
+      for (const Address instruction : Elements(block + instructions_, 0))
+        instructions.push_back(instruction);
+  return instructions;
 }
 
 std::optional<uint64_t> MachineLayout::fingerprint(Address function) {

@@ -2,6 +2,8 @@
 
 #include "capture/probes/portable/llvm/lists.h"
 
+#include <vector>
+
 namespace passtrace::portable {
 
 /// Reads a MachineFunction in memory, with offsets that it finds as IrLayout does.
@@ -10,6 +12,8 @@ public:
   /// Changes when its instructions, operands, blocks, frame or properties do. Empty until a
   /// function has shown where those are.
   std::optional<uint64_t> fingerprint(Address function);
+  /// Empty until `fingerprint` has found them.
+  std::vector<Address> listInstructions(Address function) const;
 
 private:
   bool findOffsets(Address function);

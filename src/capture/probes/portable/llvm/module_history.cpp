@@ -1,5 +1,6 @@
 #include "capture/probes/portable/llvm/module_history.h"
 
+#include "capture/recorder/ir_watcher.h"
 #include "capture/recorder/rust_sources.h"
 #include "capture/recorder/session.h"
 #include "ir/lines.h"
@@ -36,6 +37,22 @@ FragmentId fragmentOf(LlvmWorkspace& work, std::string_view line) {
     line.remove_prefix(end - line.data());
   }
   return work.writer.line(builder.text(line.substr(0, line.find('\n'))));
+}
+
+/// Tells the watcher which line of a text each instruction has, if the two agree.
+void showLines(LlvmWorkspace& work, const format::TextUnit& unit, Level level,
+               std::string_view text, std::span<const Address> instructions) {
+  std::vector<recorder::LineObject> objects;
+  const std::vector<std::string_view> lines = splitLines(text);
+  for (uint32_t i = 0; i < lines.size(); ++i)
+    if (const LineRole role = ir::roleOf(lines[i], level);
+        role == LineRole::Instruction || (role == LineRole::DebugRecord && level == Level::Mir))
+      objects.push_back({.line = i});
+  if (objects.size() != instructions.size())
+    objects.clear();
+  for (size_t i = 0; i < objects.size(); ++i)
+    objects[i].object = reinterpret_cast<const void*>(instructions[i]);
+  recorder::irWatcher->seeLines(work.stream, {unit.id, unit.version, level, objects});
 }
 
 } // namespace
@@ -183,8 +200,14 @@ void ModuleHistory::store(LlvmWorkspace& work, MemberUnit& unit, const ModulePri
   const bool renamed = std::exchange(unit.renamed, false);
   unit.fingerprint = work.layout.fingerprint(unit.member);
   unit.inDoubt = false;
-  if (!work.writer.store(
-          unit.text, {.text = text.text, .roleOf = roleIn<Level::Llvm>, .namesDefinitions = true}))
+  const bool changed = work.writer.store(
+      unit.text, {.text = text.text, .roleOf = roleIn<Level::Llvm>, .namesDefinitions = true});
+  if (text.instructions != 0 && recorder::areLinesWanted(unit.text.id, Level::Llvm)) {
+    std::vector<Address> instructions;
+    work.layout.listInstructions(unit.member.global, instructions);
+    showLines(work, unit.text, Level::Llvm, text.text, instructions);
+  }
+  if (!changed)
     return;
   const ChangeKind kind = blame == Blame::Nobody ? ChangeKind::Seen
                           : created              ? ChangeKind::Created
@@ -326,6 +349,9 @@ void ModuleHistory::lookAtMachineCode(LlvmWorkspace& work, MemberUnit& function,
                                            : created              ? ChangeKind::Created
                                                                   : ChangeKind::Changed,
                                            function.machineText.version, text->instructions});
+  if (recorder::areLinesWanted(function.machineText.id, Level::Mir))
+    showLines(work, function.machineText, Level::Mir, text->text,
+              work.machineLayout.listInstructions(function.machineFunction));
 }
 
 void ModuleHistory::lookAtAllMachineCode(LlvmWorkspace& work, Blame blame) {

@@ -1,8 +1,6 @@
-// The greedy driver and dialect conversion both try patterns through `PatternApplicator`, which
-// takes callbacks. We pass ours, which call theirs.
-
 #include "capture/probes/portable/mlir/decisions.h"
 
+#include "capture/probes/portable/mlir/patterns.h"
 #include "capture/probes/portable/mlir/steps.h"
 #include "capture/probes/portable/state.h"
 #include "format/checksum.h"
@@ -16,32 +14,11 @@ using namespace format;
 
 constexpr std::string_view patternsSubject = "MLIR's patterns";
 
-const WantedName matchAndRewrite(
-    "_ZN4mlir17PatternApplicator15matchAndRewriteEPNS_9OperationERNS_15PatternRewriterEN4llvm12"
-    "function_refIFbRKNS_7PatternEEEENS6_IFvS9_EEENS6_IFNS5_13LogicalResultES9_EEE");
 const WantedName applyGreedily("_ZN4mlir21applyPatternsGreedilyERNS_6RegionERKNS_"
                                "23FrozenRewritePatternSetENS_19GreedyRewriteConfigEPb");
-const WantedName
-    foldOperation("_ZN4mlir9Operation4foldERN4llvm15SmallVectorImplINS_12OpFoldResultEEE");
 /// The greedy driver calls it once in each iteration.
 const WantedName
     processWorklist("_ZN12_GLOBAL__N_126GreedyPatternRewriteDriver15processWorklistEv");
-
-/// An `llvm::function_ref` that takes a pattern. Those that give a result give it in one bit.
-struct PatternCallback {
-  uint8_t (*function)(void* data, Address pattern) = nullptr;
-  void* data = nullptr;
-
-  bool allows(Address pattern) const {
-    return function == nullptr || (function(data, pattern) & 1) != 0;
-  }
-  template <typename Callable> static PatternCallback to(Callable& callable) {
-    return {[](void* data, Address pattern) -> uint8_t {
-              return (*static_cast<Callable*>(data))(pattern) ? 1 : 0;
-            },
-            &callable};
-  }
-};
 
 struct Decider {
   Decider(const Host& host, Stream& stream) : host(host), writer(stream) {}
@@ -51,25 +28,11 @@ struct Decider {
                  : SourcePlace{};
   }
 
-  /// A pattern has its root, the kind of that, its benefit, context, generated operations and name.
   TextId nameOf(Address pattern) {
-    constexpr uint32_t rootIsOperation = 1;
-    const Address root = load<uint32_t>(pattern + 8) == rootIsOperation ? load(pattern) : 0;
-    const auto name = load<StringRef>(pattern + 56);
-    // A name is a constant of the host's, or a string of its context.
-    const std::string_view rootName = root != 0 ? layout->nameOfKind(root) : "any operation";
-    TextId& id = patternNames[name.size != 0 ? reinterpret_cast<Address>(name.data) + name.size
-                                             : hashBytes(rootName)];
-    if (id != TextId::None)
-      return id;
-    // An operation's `canonicalize` method becomes a pattern with no name.
-    std::string text(peekName(pattern + 56).value_or(""));
-    if (text.empty())
-      text = fmt::format("unnamed pattern on {}", rootName);
-    for (const std::string_view noise : {"(anonymous namespace)::", "{anonymous}::"})
-      for (size_t at = 0; (at = text.find(noise, at)) != std::string::npos;)
-        text.erase(at, noise.size());
-    return id = writer.text(text);
+    TextId& id = patternNames[patternKey(host, pattern)];
+    if (id == TextId::None)
+      id = writer.text(patternName(host, pattern));
+    return id;
   }
 
   TextId nameOfFold(std::string_view operation) {
@@ -105,18 +68,10 @@ void note(const auto& work) {
 }
 
 Returned onMatchAndRewrite(const Call& call) {
-  struct OnStack {
-    PatternCallback onFailure;
-    PatternCallback onSuccess;
-  };
-  const auto canApply = load<PatternCallback>(reinterpret_cast<Address>(&call.arguments[3]));
-  const OnStack theirs = call.onStack<OnStack>();
-  // The last register is unused: a callback does not fit in it.
-  auto* original =
-      call.original<Returned(Address, Address, Address, PatternCallback, Address, OnStack)>();
+  const PatternCallbacks theirs = PatternCallbacks::of(call);
   Decider* decider = currentDecider(call.host());
   if (decider == nullptr)
-    return original(call[0], call[1], call[2], canApply, 0, theirs);
+    return theirs.passTo(call);
 
   // A rewrite may erase the operation.
   const Address kind = Operation{call[1]}.kind();
@@ -126,7 +81,7 @@ Returned onMatchAndRewrite(const Call& call) {
   std::optional<uint64_t> spent;
 
   auto begin = [&](Address pattern) {
-    if (!canApply.allows(pattern))
+    if (!theirs.canApply.allows(pattern))
       return false;
     spent.reset();
     start = recorder::monotonicNs();
@@ -150,8 +105,9 @@ Returned onMatchAndRewrite(const Call& call) {
     });
     return true;
   };
-  return original(call[0], call[1], call[2], PatternCallback::to(begin), 0,
-                  {PatternCallback::to(mismatch), PatternCallback::to(rewrite)});
+  return PatternCallbacks{PatternCallback::to(begin), PatternCallback::to(mismatch),
+                          PatternCallback::to(rewrite)}
+      .passTo(call);
 }
 
 Returned onFold(const Call& call) {

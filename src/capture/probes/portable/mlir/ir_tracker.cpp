@@ -1,5 +1,6 @@
 #include "capture/probes/portable/mlir/ir_tracker.h"
 
+#include "capture/recorder/ir_watcher.h"
 #include "format/lost_ir.h"
 #include "support/error.h"
 
@@ -147,6 +148,8 @@ private:
     }
     unit.withheld.reset();
     keepVersion(unit, text + unit.shell.after, changeTo(unit), unit.children.size());
+    const std::pair<Operation, size_t> start{unit.op, 0};
+    showLines(unit, {.starts = {&start, 1}});
   }
 
   void updateWhole(Unit& unit) {
@@ -184,6 +187,22 @@ private:
       stream_.write(ChangeRecord{unit.id(), ChangeKind::Earlier, unit.text.version});
     }
     keepVersion(unit, printout->text, change, 0);
+    showLines(unit, *printout);
+  }
+
+  void showLines(const Unit& unit, const Printout& printout) {
+    if (!recorder::areLinesWanted(unit.id(), Level::Mlir))
+      return;
+    std::vector<recorder::LineObject> objects;
+    uint32_t line = unit.parent == nullptr ? 1 : 0;
+    size_t counted = 0;
+    for (const auto& [op, start] : printout.starts) {
+      line += std::ranges::count(printout.text.substr(counted, start - counted), '\n');
+      counted = start;
+      objects.push_back({reinterpret_cast<const void*>(op.address), line,
+                         layout_.nameOf(op) == recorder::conversionCastName});
+    }
+    recorder::irWatcher->seeLines(stream_, {unit.id(), unit.text.version, Level::Mlir, objects});
   }
 
   ChangeRecord changeTo(const Unit& unit) const {

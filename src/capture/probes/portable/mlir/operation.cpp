@@ -46,6 +46,11 @@ Address locationOfArgument(Address argument) {
 
 } // namespace
 
+std::string_view nameOfKind(const Host& host, Address kind) {
+  const Address name = load(kind + 8);
+  return host[stringValue](&name);
+}
+
 const WantedName* Layout::firstMissing(const Host& host) {
   return host.firstMissing(
       {&stringValue, &attributeContext, &hashProperties, &parentOfBlock, &inherentAttribute});

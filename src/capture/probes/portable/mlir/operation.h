@@ -10,35 +10,43 @@ namespace passtrace::portable::mlir {
 
 /// An `mlir::Operation*`. Only what `Layout::check` has passed may be read.
 struct Operation {
+  static constexpr size_t blockOffset = 16;
+  static constexpr size_t locationOffset = 24;
+  static constexpr size_t attributesOffset = 56;
+  static constexpr size_t operandsOffset = 72;
+  static constexpr size_t useValueOffset = 24;
+  static constexpr size_t valueTypeOffset = 8;
+
   Address address = 0;
 
   explicit operator bool() const { return address != 0; }
   bool operator==(const Operation&) const = default;
 
-  Address block() const { return load(address + 16); }
-  Address location() const { return load(address + 24); }
+  Address block() const { return load(address + blockOffset); }
+  Address location() const { return load(address + locationOffset); }
   uint32_t resultCount() const { return load<uint32_t>(address + 36); }
   uint32_t successorCount() const { return load<uint32_t>(address + 40); }
   uint32_t regionCount() const { return counts() & 0x7FFFFF; }
   /// Its `OperationName`, which is unique in a context.
   Address kind() const { return load(address + 48); }
-  Address attributes() const { return load(address + 56); }
+  Address attributes() const { return load(address + attributesOffset); }
 
+  bool hasOperands() const { return (counts() >> 23 & 1) != 0; }
   uint32_t operandCount() const { return hasOperands() ? load<uint32_t>(address + 68) : 0; }
   /// A use, of an operand or a successor, has its owner and then its value after two links.
-  Address operand(size_t index) const { return load(address + 72) + index * useSize; }
+  Address operand(size_t index) const { return load(address + operandsOffset) + index * useSize; }
   Address successor(size_t index) const {
     return properties() + propertyWords() * sizeof(Address) + index * useSize;
   }
   static Address ownerOfUse(Address use) { return use + 16; }
-  static Address valueOfUse(Address use) { return load(use + 24); }
+  static Address valueOfUse(Address use) { return load(use + useValueOffset); }
 
   /// Results lie before the operation. Those past the sixth hold their index too.
   Address result(size_t index) const {
     return index < 6 ? address - 16 * (index + 1) : address - 96 - 24 * (index - 5);
   }
   /// With the kind of the value in its low bits.
-  static Address typeOfValue(Address value) { return load(value + 8); }
+  static Address typeOfValue(Address value) { return load(value + valueTypeOffset); }
 
   Address properties() const { return address + (hasOperands() ? 80 : 64); }
   uint32_t propertyWords() const { return counts() >> 24; }
@@ -56,7 +64,6 @@ struct Operation {
 private:
   static constexpr size_t useSize = 32;
   uint32_t counts() const { return load<uint32_t>(address + 44); }
-  bool hasOperands() const { return (counts() >> 23 & 1) != 0; }
 };
 
 /// An `llvm::iplist`, given its sentinel and where an element has its links.
@@ -78,6 +85,9 @@ template <typename Element, size_t Links> struct List {
 inline List<Address, 8> blocksOf(Address region) {
   return {region};
 }
+
+/// "func.func" for what `Operation::kind` gives.
+std::string_view nameOfKind(const Host& host, Address kind);
 
 /// What differs between hosts, and the reading that takes the host's own functions.
 class Layout {

@@ -1,5 +1,6 @@
 #include "capture/probes/portable/mlir/printer.h"
 
+#include "capture/recorder/ir_watcher.h"
 #include "capture/recorder/session.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -118,6 +119,7 @@ Printout Printer::print(Operation op, Form form, format::Stream& stream) {
   stream_ = &stream;
   state_ = state[0];
   isTooLarge_ = false;
+  starts_.clear();
   depth_ = 0;
   Frame& frame = enterFrame(0);
   activePrinter = this;
@@ -126,7 +128,7 @@ Printout Printer::print(Operation op, Form form, format::Stream& stream) {
   if (isTooLarge_)
     fail("an attribute or type is too large, or too deeply nested");
   const std::string& filter = recorder::settings().text;
-  return {text, filter.empty() || frame.element.hasFilterText || contains(text, filter)};
+  return {text, filter.empty() || frame.element.hasFilterText || contains(text, filter), starts_};
 }
 
 std::optional<Shell> Printer::printShell(Operation op, Operation last, Form form,
@@ -176,11 +178,23 @@ Returned Printer::onDenseData(const Call& call) {
 Returned Printer::onOperation(const Call& call) {
   Printer* self = activePrinter;
   const Operation op{call[1]};
+  // An `OperationPrinter` has its vtable, and then points to its `AsmPrinter::Impl`.
+  if (self != nullptr && recorder::irWatcher != nullptr &&
+      load(load(call[0] + sizeof(Address)) + sizeof(Address)) == self->state_)
+    self->noteStart(op);
   if (self == nullptr || !self->shell_ || op == self->shell_)
     return call.callOriginal();
   self->lastSkipped_ = op;
   self->write(self->frames_[0].stream.address(), gap);
   return {};
+}
+
+void Printer::noteStart(Operation op) {
+  try {
+    starts_.emplace_back(op, frames_[0].stream.size());
+  } catch (const std::bad_alloc&) {
+    isTooLarge_ = true;
+  }
 }
 
 void Printer::write(Address stream, std::string_view text) const {

@@ -43,6 +43,7 @@ private:
   static Returned onDenseData(const Call& call);
   static Returned onOperation(const Call& call);
 
+  void noteStart(Operation op);
   void writeElement(const Call& call, ElementKind kind);
   const Element* printElement(const Call& call, ElementKind kind, Address key);
   Frame& enterFrame(Address key);
@@ -63,6 +64,7 @@ private:
   /// While a shell prints: its operation, and the last child that was left out.
   Operation shell_;
   Operation lastSkipped_;
+  std::vector<std::pair<Operation, size_t>> starts_;
 };
 
 } // namespace passtrace::portable::mlir

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "capture/probes/portable/mlir/operation.h"
+
 #include <string>
 
 namespace passtrace::portable::mlir {
@@ -10,6 +12,8 @@ struct Printout {
   std::string_view text;
   /// It, or what one of its marks stands for, has the text that the filter asks for.
   bool hasFilterText = false;
+  /// Where in the text each operation starts, if anyone watches them.
+  std::span<const std::pair<Operation, size_t>> starts;
 };
 
 /// The lines of an operation that come before and after the operations in its one block.
