@@ -1,5 +1,6 @@
 #include "import/time_trace.h"
 
+#include "format/source_units.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -199,7 +200,8 @@ private:
     const std::string_view kind = header ? format::unit_kind::header
                                   : span.name.starts_with("Instantiate")
                                       ? format::unit_kind::instantiation
-                                      : "";
+                                  : span.name.starts_with("Evaluate") ? format::unit_kind::constant
+                                                                      : "";
     return {.unit = span.detail.empty()
                         ? UnitId::None
                         : compile_.unitFor(

@@ -1,6 +1,5 @@
 #include "analysis/queries/growth.h"
 
-#include "analysis/queries/source_files.h"
 #include "format/unknown_size.h"
 #include "support/demangle.h"
 
@@ -139,7 +138,7 @@ void writeJson(Json& json, const BlowUp& blowUp) {
       .field("pass", blowUp.pass)
       .field("unit", blowUp.unit)
       .field("unit_name", demangle(blowUp.unit))
-      .field("file", text(blowUp.file))
+      .field("file", text(blowUp.file.written))
       .field("level", nameOf(blowUp.level))
       .field("step", blowUp.step)
       .field("runs", blowUp.runs)
@@ -163,7 +162,7 @@ std::vector<BlowUp> findBlowUps(const Process& process) {
     return blowUps;
   const SourceFiles sources(process);
   for (size_t i = 0; i < units.size(); ++i)
-    blowUps[i].file = sources.fileOf(units[i]);
+    blowUps[i].file = fileNameIn(process, sources.fileOf(units[i]));
   const uint64_t total = measureVictims(process, units, blowUps);
   std::vector<BlowUp> costly;
   for (size_t i = 0; i < units.size(); ++i)

@@ -3,7 +3,7 @@
 // How large units are, and which passes made them so. Sizes count instructions in LLVM IR and MIR,
 // and lines elsewhere.
 
-#include "model/process.h"
+#include "analysis/queries/source_files.h"
 #include "support/json.h"
 
 namespace passtrace {
@@ -27,7 +27,7 @@ std::optional<Resize> resizeOf(const Process& process, const Change& change);
 struct BlowUp {
   std::string pass;
   std::string unit;
-  std::string file;
+  FileName file;
   Level level{};
   /// The run of the pass that added most. It counts from 0 in a process, and is an id in a report.
   uint64_t step = 0;

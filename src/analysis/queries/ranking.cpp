@@ -262,6 +262,11 @@ Ranking Ranker::rankGenerics(RankOrder order, size_t limit) const {
   return definitions.rankEntries(order, limit, Nested::Keep);
 }
 
+std::string Ranker::nameOf(const FileName& file) const {
+  const uint32_t number = fileNumbers_.find(format::hashBytes(file.path));
+  return number != KeyNumbers::absent ? distinctNames(files_)[number + 1] : file.written;
+}
+
 Ranking rank(const Recording& recording, RankBy by, RankOrder order, size_t limit) {
   Ranker ranker(by);
   visitTotals(recording, [&](ProcessTotals& totals) { ranker.add(totals.sharesBy(by)); });

@@ -80,6 +80,8 @@ public:
   Ranking rank(RankOrder order, size_t limit, Nested nested = Nested::Keep) const;
   /// The same for the generic functions among the units that were added.
   Ranking rankGenerics(RankOrder order, size_t limit) const;
+  /// The name that rows would give a file, which tells it from the others that were added.
+  std::string nameOf(const FileName& file) const;
 
 private:
   struct Entry {

@@ -114,6 +114,8 @@ Report makeReport(const Recording& recording, size_t rowsPerTable) {
     report.generics = units.rankGenerics(RankOrder::Time, rowsPerTable);
   report.blowUps = joinBlowUps(recording, blowUps);
   keepCostliest(report.blowUps, rowsPerTable);
+  for (BlowUp& blowUp : report.blowUps)
+    blowUp.file.written = files.nameOf(blowUp.file);
   for (std::vector<Problem>& some : problems)
     std::ranges::move(some, std::back_inserter(report.problems));
   for (const std::vector<Caveat>& some : caveats)

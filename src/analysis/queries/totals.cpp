@@ -20,6 +20,8 @@ using format::ProcessFile;
 /// The summary, and then the shares of each ranking that has any. Each is a stream of one chunk.
 constexpr size_t chunkCount = 1 + static_cast<size_t>(RankBy::Generic);
 constexpr size_t blowUpsKept = 6;
+/// Loading more could take `record` past a limit on memory that the compiler kept to.
+constexpr uint64_t mostStepsSummed = 4'000'000;
 
 std::vector<Caveat> caveatsOf(const Process& process) {
   std::vector<Caveat> caveats = process.caveats;
@@ -75,7 +77,7 @@ std::optional<uint64_t> fingerprintOfEvents(const ProcessFile& file,
 
 void appendTotals(const Recording& recording, size_t index) {
   const ProcessFile& file = recording.file(index);
-  if (file.has(format::totalsLane))
+  if (file.has(format::totalsLane) || file.stepCount() > mostStepsSummed)
     return;
   const std::optional<uint64_t> fingerprint =
       fingerprintOfEvents(file, format::LaneReader(file, format::totalsLane));

@@ -151,7 +151,7 @@ void printBlowUps(const Report& report, std::string_view clock) {
         "{}{} grew {}{} {:.0f}-fold, from {} to {} {}, {} step {}.",
         paint(Colour::Yellow, "Growth: "), printable(blowUp.pass),
         elideMiddle(printable(demangle(blowUp.unit)), 100),
-        blowUp.file.empty() ? "" : " (" + printable(blowUp.file) + ")",
+        blowUp.file.written.empty() ? "" : " (" + printable(blowUp.file.written) + ")",
         static_cast<double>(blowUp.to) / blowUp.from, formatCount(blowUp.from),
         formatCount(blowUp.to), isLlvm ? "instructions" : "lines",
         blowUp.runs == 1 ? "at" : fmt::format("in {}, most at", plural(blowUp.runs, "run")),

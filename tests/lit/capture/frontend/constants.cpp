@@ -9,6 +9,7 @@
 // RUN: passtrace record -- clang++ -std=c++20 -c %s -o out -ftime-trace=theirs.json
 // RUN: %{list} | grep -E '^(Evaluate|Check)' | diff steps -
 // RUN: jq -e '.traceEvents | any(.name == "EvaluateAsInitializer" and .args.detail == "table")' theirs.json
+// RUN: passtrace import theirs.json -o imported && passtrace top imported --by constant | grep table
 
 // RUN: %if frontend-19 %{ %{inputs}/same-output clang++-19 -std=c++20 -c %s -o out %}
 // RUN: %if frontend-19 %{ %{list} | FileCheck %s --match-full-lines %}
