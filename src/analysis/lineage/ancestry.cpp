@@ -57,7 +57,9 @@ Ancestry::TrackLinks& Ancestry::linksOf(Track& track) {
           continue;
         }
       }
-      if (life != noLife)
+      const bool isOwnPast = record.relation == Relation::Same && record.from.unit == unit &&
+                             track.lifeOf(record.from) == life;
+      if (life != noLife && !isOwnPast)
         links.recorded[life].push_back(&record);
     }
   return links;

@@ -22,6 +22,8 @@ constexpr int sameOperand = 2;
 constexpr int bestLikeness = sameShape + sameLocation + sameOperand;
 /// What a run must score if nothing else speaks for it.
 constexpr int convincing = 4 * sameShape;
+/// With no locations, a shorter run within a function is only a candidate.
+constexpr int unmistakable = 24 * sameShape;
 
 class CopyMatcher {
 public:
@@ -52,9 +54,10 @@ public:
       std::map<uint32_t, std::vector<uint32_t>> originals;
       for (const Run& run : runs)
         for (const ir::Match pair : run.pairs)
-          originals[pair.after].push_back(pair.before);
+          if (pair.after <= runs[0].pairs.back().after)
+            originals[pair.after].push_back(pair.before);
       for (const auto& [place, olds] : originals)
-        link(place, olds, links);
+        link(place, olds, runs[0].score, links);
       next = runs[0].pairs.back().after + 1;
     }
   }
@@ -69,7 +72,7 @@ private:
     int score = 0;
   };
 
-  void link(uint32_t place, const std::vector<uint32_t>& olds, NewLinks& links) const {
+  void link(uint32_t place, const std::vector<uint32_t>& olds, int score, NewLinks& links) const {
     const LineFacts& facts = *added_[place]->facts;
     const Old& first = old_[olds[0]];
     // Passes add jumps and loop counters of their own, with borrowed locations.
@@ -93,7 +96,7 @@ private:
         linksTo(lives, widens_ && facts.isVector ? Relation::Widens : Relation::CopyOf,
                 isLocated ? Basis::Location : Basis::Order);
     if (!isLocated && !first.source->isCallee &&
-        (widens_ || facts.shape != first.line->facts->shape))
+        (widens_ || score < unmistakable || facts.shape != first.line->facts->shape))
       made[0].evidence = Evidence::Candidate;
   }
 
@@ -210,6 +213,7 @@ private:
         best.push_back(std::move(run));
     };
     std::vector<Run> trials;
+    std::vector<Run> all;
     const std::span<const uint32_t> known = startsFor(place);
     std::vector<uint32_t> starts(known.begin(), known.end());
     // Its shape may have changed, as constants took the place of a loop's first values.
@@ -220,13 +224,20 @@ private:
           starts.push_back(start);
     for (const uint32_t start : starts)
       if (likeness(start, place) != 0)
-        keepBest(trials, extend({start, place}, trialLength));
+        keepBest(trials, all.emplace_back(extend({start, place}, trialLength)));
     // Code that repeats itself this often would take quadratic time.
     if (trials.size() > 4 * mostCandidates)
       return trials;
     std::vector<Run> runs;
     for (const Run& trial : trials)
       keepBest(runs, extend(trial.pairs[0], SIZE_MAX));
+    // With no locations, only its place tells a loop from another that is much like it.
+    if (runs.size() == 1 && old_[0].source->rewrite != nullptr &&
+        added_[place]->facts->location() == 0)
+      for (Run& rival : all)
+        if (rival.pairs[0] != runs[0].pairs[0] && 3 * rival.score >= 2 * trials[0].score &&
+            runs.size() < mostCandidates)
+          runs.push_back(extend(rival.pairs[0], runs[0].pairs.size()));
     return runs;
   }
 

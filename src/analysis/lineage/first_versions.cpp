@@ -1,8 +1,7 @@
 #include "analysis/lineage/first_versions.h"
 
 #include "analysis/lineage/copy_matching.h"
-#include "ir/align.h"
-#include "ir/equality.h"
+#include "analysis/lineage/lowering_inference.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -11,16 +10,6 @@
 
 namespace passtrace {
 namespace {
-
-using Line = Snapshot::Line;
-
-std::vector<uint64_t> opcodesOf(const Snapshot& version) {
-  std::vector<uint64_t> opcodes;
-  opcodes.reserve(version.lines.size());
-  for (const Line& line : version.lines)
-    opcodes.push_back(line.facts->opcode);
-  return opcodes;
-}
 
 class FirstVersion {
 public:
@@ -31,9 +20,10 @@ public:
 
   void infer() {
     const Level level = track_.level();
-    if (level == Level::Asm || level == Level::Mir)
-      linkByLocation(latestBefore(level == Level::Asm ? Level::Mir : Level::Llvm),
-                     level == Level::Asm ? Relation::EmittedFrom : Relation::SelectedFrom);
+    if (level == Level::Asm)
+      linkLowered(Level::Mir, inferEmission);
+    else if (level == Level::Mir)
+      linkLowered(Level::Llvm, inferSelection);
     else if (change_.step != noStep)
       linkToOtherFunctions();
     else if (level == Level::Llvm && change_.size != 0)
@@ -41,6 +31,7 @@ public:
   }
 
 private:
+  using Line = Snapshot::Line;
   struct Source {
     Track* track = nullptr;
     std::shared_ptr<const Snapshot> lines;
@@ -52,36 +43,26 @@ private:
     return version != noVersion ? Source{track, track->snapshot(version)} : Source{};
   }
 
-  /// The function of this name at another level: in this module if it has one.
-  Source latestBefore(Level level) const {
-    std::vector<UnitId> units = tracks_.unitsNamed(name_, level);
+  /// To the function of this name at the level above: in this module if that has one.
+  bool linkLowered(Level above, decltype(inferSelection)* infer) {
+    std::vector<UnitId> units = tracks_.unitsNamed(name_, above);
     std::erase_if(units, [&](UnitId unit) { return process_.changeAt(unit, moment_) == nullptr; });
     if (units.empty())
-      return {};
+      return false;
     const auto rankOf = [&](UnitId unit) {
       return std::pair(process_.unit(unit).parent == process_.unit(change_.unit).parent,
                        process_.changeAt(unit, moment_));
     };
-    return sourceAt(tracks_, std::ranges::max(units, {}, rankOf), moment_);
+    Track* source = tracks_.trackOf(std::ranges::max(units, {}, rankOf));
+    if (const uint32_t version = source->versionAt(moment_); version != noVersion)
+      infer({source, version}, track_, links_);
+    return true;
   }
 
   const Snapshot& now() {
     if (!now_)
       now_ = track_.snapshot(0);
     return *now_;
-  }
-
-  void linkByLocation(const Source& source, Relation relation) {
-    if (source.track == nullptr)
-      return;
-    std::map<std::vector<uint64_t>, std::vector<Life>> byLocation;
-    for (const Line& old : source.lines->lines)
-      if (!old.facts->locations.empty())
-        byLocation[old.facts->locations].push_back({source.track, old.life});
-    for (const Line& line : now().lines)
-      if (const auto found = byLocation.find(line.facts->locations);
-          found != byLocation.end() && !links_.contains(line.life))
-        links_[line.life] = linksTo(found->second, relation, Basis::Location);
   }
 
   /// Only a module that was read back has a past. A frontend may give two modules the same
@@ -97,32 +78,8 @@ private:
     const bool isRust = process_.tool.starts_with("rustc");
     if ((wasSeen || !isRust) && linkToSameFunction(tracks_, moment_))
       return;
-    if (!linkToMlir() && (isFile || isRust))
+    if (!linkLowered(Level::Mlir, inferTranslation) && (isFile || isRust))
       linkToEarlierProcess(isFile || wasSeen);
-  }
-
-  /// Translation keeps the order of operations, and makes one instruction of nearly each.
-  bool linkToMlir() {
-    const Source source = latestBefore(Level::Mlir);
-    if (source.track == nullptr)
-      return false;
-    const std::vector<ir::Match> pairs =
-        ir::alignSequences(opcodesOf(*source.lines), opcodesOf(now()));
-    const auto isPhi = [](const Line& line) { return line.facts->isPhi; };
-    const size_t count = now().lines.size() - std::ranges::count_if(now().lines, isPhi);
-    const bool isClose = 10 * pairs.size() >= 9 * count;
-    for (const auto [before, after] : pairs) {
-      const Line& old = source.lines->lines[before];
-      const Line& line = now().lines[after];
-      const bool located = old.facts->location() != 0 && line.facts->location() != 0;
-      const bool agree =
-          located && std::ranges::count(old.facts->locations, line.facts->location()) != 0;
-      if (agree || isClose)
-        links_.try_emplace(line.life, linksTo({{source.track, old.life}}, Relation::TranslatedFrom,
-                                              agree ? Basis::Location : Basis::Order));
-    }
-    linkByLocation(source, Relation::TranslatedFrom);
-    return true;
   }
 
   /// ThinLTO, and any compiler that writes a module out and reads it again.
@@ -138,7 +95,7 @@ private:
           last != process.changeAt(unit, process.lastMoment()))
         continue;
       const Source source = sourceAt(tracks, unit, moment);
-      if (opcodesOf(*source.lines) != opcodesOf(now()))
+      if (source.lines->opcodes() != now().opcodes())
         continue;
       for (size_t i = 0; i < now().lines.size(); ++i)
         links_.try_emplace(
@@ -214,8 +171,7 @@ private:
         added.push_back(&line);
     matchCopies(now(), added, sources, CopyKind::Plain, links_);
     for (const Line* line : added)
-      links_.try_emplace(line->life, std::vector<Link>{{Relation::MadeFromNothing,
-                                                        Evidence::Inferred, Basis::Elimination}});
+      links_.try_emplace(line->life, madeFromNothing());
   }
 
   Ancestry& ancestry_;

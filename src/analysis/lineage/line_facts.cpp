@@ -53,6 +53,11 @@ LineFacts factsOf(std::string_view text, Level level, const ir::SourceLocations&
     const std::string_view rest = bare.substr(opcode.data() - bare.data() + opcode.size());
     facts.predicate = format::hashBytes(ir::opcodeOf(rest, level));
   }
+  if (level == Level::Mir)
+    facts.access = format::hashBytes(contains(text, "store (")    ? "store"
+                                     : contains(text, "load (")   ? "load"
+                                     : contains(text, "<regmask") ? "call"
+                                                                  : "");
   if (!locations.empty() && locations[0].line != 0)
     for (const ir::SourceLocation& location : locations) {
       // Levels spell a file's folder in different ways.

@@ -39,6 +39,10 @@ using NewLinks = std::unordered_map<uint32_t, std::vector<Link>>;
 /// The most that one line lists.
 constexpr size_t mostCandidates = 8;
 
+inline std::vector<Link> madeFromNothing() {
+  return {{Relation::MadeFromNothing, Evidence::Inferred, Basis::Elimination}};
+}
+
 /// One inferred link, or candidates if there are several lines.
 std::vector<Link> linksTo(const std::vector<Life>& lines, Relation relation, Basis basis);
 

@@ -38,7 +38,7 @@ public:
         linkToSamePlace(*line);
     linkLookAlikes();
     for (const Line* line : unlinked())
-      links_[line->life] = {{Relation::MadeFromNothing, Evidence::Inferred, Basis::Elimination}};
+      links_[line->life] = madeFromNothing();
   }
 
 private:

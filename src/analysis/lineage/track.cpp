@@ -9,6 +9,14 @@
 
 namespace passtrace {
 
+std::vector<uint64_t> Snapshot::opcodes() const {
+  std::vector<uint64_t> all;
+  all.reserve(lines.size());
+  for (const Line& line : lines)
+    all.push_back(line.facts->opcode);
+  return all;
+}
+
 Track::Track(TrackSet& set, const Lineage& units)
     : set_(set), units_(units), printer_(set.store()), sources_(printer_, set.texts()) {
   IrStore& store = set.store();

@@ -31,6 +31,7 @@ struct Snapshot {
   std::span<const uint32_t> operandsOf(const Line& line) const {
     return std::span(operands).subspan(line.firstOperand, line.facts->uses.size());
   }
+  std::vector<uint64_t> opcodes() const;
   const Line* find(uint32_t life) const {
     return life < places.size() && places[life] != ir::noLine ? &lines[places[life]] : nullptr;
   }

@@ -21,7 +21,9 @@ using namespace passtrace;
 /// Gives the line of the instruction that stands in the same place in the other recording.
 class Oracle {
 public:
-  Oracle(TrackSet& tested, TrackSet& numbered) : numbered_(numbered) {
+  Oracle(TrackSet& tested, Ancestry& ancestry)
+      : ancestry_(ancestry), numbered_(ancestry.tracksOf(0)) {
+    TrackSet& numbered = numbered_;
     std::map<std::pair<Level, std::string>, std::vector<UnitId>> twins;
     for (const Lineage& units : numbered.lineages())
       twins[keyOf(numbered, units)].insert(twins[keyOf(numbered, units)].begin(), units[0]);
@@ -49,6 +51,19 @@ private:
     return {unit.level, unit.name};
   }
 
+  /// Assembly has no locations but those of its MIR.
+  uint64_t locationOf(Track& track, const Snapshot::Line& line) {
+    if (track.level() != Level::Asm)
+      return line.facts->location();
+    const std::vector<Link>& links = ancestry_.sourcesOf({&track, line.life});
+    if (links.empty() || links[0].from.track == nullptr || links[0].evidence != Evidence::Observed)
+      return 0;
+    const Life from = links[0].from;
+    const Snapshot::Line* emitted =
+        from.track->snapshot(versionSeenBy({&track, line.life}, from))->find(from.index);
+    return emitted != nullptr ? emitted->facts->location() : 0;
+  }
+
   std::unordered_map<uint32_t, uint64_t> readLines(Track& track, uint32_t version) {
     std::unordered_map<uint32_t, uint64_t> lines;
     const auto twin = twins_.find(&track.units());
@@ -68,10 +83,11 @@ private:
     const auto opcodeOf = [](const Snapshot::Line& line) { return line.facts->opcode; };
     if (std::ranges::equal(ours->lines, same->lines, {}, opcodeOf, opcodeOf))
       for (size_t i = 0; i < ours->lines.size(); ++i)
-        lines[ours->lines[i].life] = same->lines[i].facts->location();
+        lines[ours->lines[i].life] = locationOf(other, same->lines[i]);
     return lines;
   }
 
+  Ancestry& ancestry_;
   TrackSet& numbered_;
   std::map<const Lineage*, UnitId> twins_;
   std::map<std::pair<const Track*, uint32_t>, std::unordered_map<uint32_t, uint64_t>> lines_;
@@ -104,7 +120,7 @@ bool tookOverUses(Life line, uint32_t version, Life old) {
 
 class Checker {
 public:
-  Checker(Ancestry& ancestry, TrackSet& numbered, bool listsWrong)
+  Checker(Ancestry& ancestry, Ancestry& numbered, bool listsWrong)
       : ancestry_(ancestry), oracle_(ancestry.tracksOf(0), numbered), listsWrong_(listsWrong) {}
 
   void checkLinks(Track& track) {
@@ -223,7 +239,7 @@ int main(int count, char** arguments) {
   const Recording tested(arguments[1]);
   const Recording numberedRecording(arguments[2]);
   Ancestry ancestry(tested);
-  TrackSet numbered(numberedRecording, 0);
+  Ancestry numbered(numberedRecording);
   Checker checker(ancestry, numbered, count > 3);
   TrackSet& tracks = ancestry.tracksOf(0);
   for (const Lineage& units : tracks.lineages())

@@ -43,7 +43,11 @@ void LineLinks::writeWaiting(format::Stream& stream) {
   for (const Derived& link : derived_)
     if (const format::LineRef to = lineOf(link.made); to.unit != UnitId::None)
       stream.write(format::LinkRecord{link.relation, to, link.source});
-  for (const Replacement& link : replacements_) {
+  // SROA replaces a load once for each of its slices, and gives it uses again in between.
+  SmallDenseSet<std::pair<const GlobalUnit*, LineId>, 32> done;
+  for (const Replacement& link : reverse(replacements_)) {
+    if (!done.insert({link.unit, link.line}).second)
+      continue;
     const Value* replacement = link.replacement;
     const bool byConstant = link.byConstant || (isa_and_nonnull<Constant>(replacement) &&
                                                 !isa<UndefValue>(replacement));
