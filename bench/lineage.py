@@ -39,13 +39,16 @@ def record(name: str, work: Path) -> None:
 
 def print_accuracy(recording: str, work: Path) -> None:
     rows = rows_of([str(BUILD / "tests" / "bin" / "lineage-oracle"), recording, "lines"], work)
-    print(f"\n| {recording} | links | checked | wrong |\n| --- | --- | --- | --- |")
+    print(f"\n| {recording} | links | checked | a user's line | wrong |\n| --- | --- | --- | --- | --- |")
     for row in rows:
         if "kind" in row:
-            print(f"| {row['kind']} | {row['links']} | {row['checked']} | {row['wrong']} |")
+            cells = [row[key] for key in ["kind", "links", "checked", "by_user", "wrong"]]
+            print("|", " | ".join(map(str, cells)), "|")
     ends = {row["end"]: int(row["instructions"]) for row in rows if "end" in row}
     shares = [f"{end} {100 * count / sum(ends.values()):.1f}%" for end, count in ends.items()]
     print(f"\nWhere {sum(ends.values())} emitted instructions lead: {', '.join(shares)}")
+    ambiguous = sum(int(row["ambiguous"]) for row in rows if "end" in row)
+    print(f"Chains with an ambiguous link: {100 * ambiguous / sum(ends.values()):.1f}%")
 
 
 def print_time(work: Path) -> None:

@@ -322,7 +322,10 @@ std::vector<Lineage> lineagesOf(const Process& process) {
     if (earlier == UnitId::None || first.kind != ChangeKind::Seen)
       return UnitId::None;
     const uint32_t last = process.unit(earlier).changes.back();
-    return last < index && process.changes[last].version != 0 ? earlier : UnitId::None;
+    // A declaration may come back as a definition that was imported.
+    const Change& end = process.changes[last];
+    return last < index && end.version != 0 && (end.size != 0 || first.size == 0) ? earlier
+                                                                                  : UnitId::None;
   };
   for (uint32_t i = 0; i < process.changes.size(); ++i) {
     const Change& change = process.changes[i];

@@ -24,7 +24,7 @@ public:
       addLife(line, version, links);
       if (links.empty() || links[0].from.track == nullptr)
         break;
-      version = versionSeenBy(line, links[0].from);
+      version = versionSeenBy(line, links[0]);
       line = links[0].from;
     }
     addSource();
@@ -126,9 +126,9 @@ private:
       if (link.from.track == nullptr)
         continue;
       if (row.evidence == Evidence::Candidate && link.evidence == Evidence::Candidate)
-        row.candidates.push_back(describeRelative(line, link, versionSeenBy(line, link.from)));
+        row.candidates.push_back(describeRelative(line, link, versionSeenBy(line, link)));
       else if (&link != links.data())
-        addOther(link, versionSeenBy(line, link.from));
+        addOther(link, versionSeenBy(line, link));
     }
     if (!folds_)
       for (const Ancestry::Replacement& absorbed : ancestry_.absorbedBy(line))

@@ -94,13 +94,17 @@ private:
       if (last == nullptr || last->version == 0 || last->size != change_.size ||
           last != process.changeAt(unit, process.lastMoment()))
         continue;
-      const Source source = sourceAt(tracks, unit, moment);
+      const auto end = static_cast<Moment>(last - process.changes.data() + 1);
+      const Source source = sourceAt(tracks, unit, end);
       if (source.lines->opcodes() != now().opcodes())
         continue;
       for (size_t i = 0; i < now().lines.size(); ++i)
-        links_.try_emplace(
-            now().lines[i].life,
-            linksTo({{source.track, source.lines->lines[i].life}}, Relation::Same, Basis::Order));
+        links_.try_emplace(now().lines[i].life,
+                           std::vector<Link>{{Relation::Same,
+                                              Evidence::Inferred,
+                                              Basis::Order,
+                                              {source.track, source.lines->lines[i].life},
+                                              source.track->versionAt(end)}});
       return true;
     }
     return false;

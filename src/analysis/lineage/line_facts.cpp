@@ -7,6 +7,7 @@
 #include "ir/lines.h"
 #include "support/text.h"
 
+#include <algorithm>
 #include <numeric>
 
 namespace passtrace {
@@ -21,6 +22,25 @@ std::string_view asLlvmOpcode(std::string_view name) {
   return name == "llvm.cond_br"  ? "br"
          : name == "llvm.return" ? "ret"
                                  : name.substr(name.starts_with("llvm.") ? 5 : 0);
+}
+
+/// The opcode of LLVM IR that a machine instruction most often comes from, on any target.
+std::string_view likelySourceOf(std::string_view text, std::string_view opcode) {
+  using Clue = std::pair<const char*, const char*>;
+  for (const auto& [part, source] :
+       {Clue{"store (", "store"}, {"load (", "load"}, {"<regmask", "call"}})
+    if (contains(text, part))
+      return source;
+  constexpr auto clues = std::to_array<Clue>(
+      {{"CMOV", "select"}, {"CSEL", "select"}, {"CNDMASK", "select"}, {"CMP", "icmp"},
+       {"TEST", "icmp"},   {"JCC", "br"},      {"JMP", "br"},         {"Bcc", "br"},
+       {"BRANCH", "br"},   {"MOVZX", "zext"},  {"MOVSX", "sext"},     {"ASHR", "ashr"},
+       {"SAR", "ashr"},    {"SHR", "lshr"},    {"SHL", "shl"},        {"MUL", "mul"},
+       {"XOR", "xor"},     {"EOR", "xor"},     {"AND", "and"},        {"OR", "or"},
+       {"ADD", "add"},     {"PHI", "phi"}});
+  const auto clue =
+      std::ranges::find_if(clues, [&](const Clue& each) { return contains(opcode, each.first); });
+  return clue != clues.end() ? clue->second : "";
 }
 
 bool hasVectorType(std::string_view text) {
@@ -54,10 +74,7 @@ LineFacts factsOf(std::string_view text, Level level, const ir::SourceLocations&
     facts.predicate = format::hashBytes(ir::opcodeOf(rest, level));
   }
   if (level == Level::Mir)
-    facts.access = format::hashBytes(contains(text, "store (")    ? "store"
-                                     : contains(text, "load (")   ? "load"
-                                     : contains(text, "<regmask") ? "call"
-                                                                  : "");
+    facts.likelySource = format::hashBytes(likelySourceOf(text, opcode));
   if (!locations.empty() && locations[0].line != 0)
     for (const ir::SourceLocation& location : locations) {
       // Levels spell a file's folder in different ways.

@@ -13,8 +13,8 @@ struct LineFacts {
   uint64_t opcode = 0;
   /// For a comparison, or else 0.
   uint64_t predicate = 0;
-  /// For MIR that loads, stores or calls: the opcode of LLVM IR that does so.
-  uint64_t access = 0;
+  /// For MIR: the opcode of LLVM IR that it most likely comes from.
+  uint64_t likelySource = 0;
   /// Its own location, and then each call that it was inlined through. None for line 0.
   std::vector<uint64_t> locations;
   /// The values that it uses and defines: ids, or else hashes of their names.

@@ -28,7 +28,10 @@ std::string_view nameOf(Basis basis) {
                     "elimination"}[static_cast<size_t>(basis)];
 }
 
-uint32_t versionSeenBy(Life line, Life source) {
+uint32_t versionSeenBy(Life line, const Link& link) {
+  if (link.version != noVersion)
+    return link.version;
+  const Life source = link.from;
   const Track& track = *source.track;
   const Process& process = track.set().process();
   Moment moment = process.lastMoment();

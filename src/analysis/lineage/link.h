@@ -23,6 +23,8 @@ struct Link {
   Basis basis{};
   /// None for `MadeFromNothing`.
   Life from;
+  /// The version of `from` that the line was made from, where that is not the latest.
+  uint32_t version = noVersion;
 };
 
 /// What a step did to make `line`: "inlined", "replaced", "selected" and so on.
@@ -31,7 +33,7 @@ std::string_view nameOf(Evidence evidence);
 std::string_view nameOf(Basis basis);
 
 /// The version of a source as the step that made `line` found it.
-uint32_t versionSeenBy(Life line, Life source);
+uint32_t versionSeenBy(Life line, const Link& link);
 
 /// By the life of a line that one version added.
 using NewLinks = std::unordered_map<uint32_t, std::vector<Link>>;

@@ -166,7 +166,9 @@ void inferSelection(LoweringSource source, Track& machineCode, NewLinks& links) 
         prefer(
             [&](const Snapshot::Line* old) { return oldBlocks[old->block] == blocks[line.block]; });
         prefer([&](const Snapshot::Line* old) { return old->facts->isPhi == line.facts->isPhi; });
-        prefer([&](const Snapshot::Line* old) { return old->facts->opcode == line.facts->access; });
+        prefer([&](const Snapshot::Line* old) {
+          return old->facts->opcode == line.facts->likelySource;
+        });
       });
 }
 

@@ -243,12 +243,13 @@ private:
       printNote("there are no remarks to show; record with --decisions");
   }
 
-  /// Of a symbol's units, the last at its highest level.
+  /// Of a symbol's units, the last at its highest level that keeps its code.
   static UnitId preferred(const Process& process, std::span<const UnitId> units) {
     return *std::ranges::max_element(units, {}, [&](UnitId unit) {
       const Level level = process.unit(unit).level;
-      return std::tuple(level != Level::Asm, level != Level::Mir,
-                        process.unit(unit).changes.back());
+      const uint32_t last = process.unit(unit).changes.back();
+      return std::tuple(level != Level::Asm, level != Level::Mir, process.changes[last].size != 0,
+                        last);
     });
   }
 

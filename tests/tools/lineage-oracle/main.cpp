@@ -60,7 +60,7 @@ private:
       return 0;
     const Life from = links[0].from;
     const Snapshot::Line* emitted =
-        from.track->snapshot(versionSeenBy({&track, line.life}, from))->find(from.index);
+        from.track->snapshot(versionSeenBy({&track, line.life}, links[0]))->find(from.index);
     return emitted != nullptr ? emitted->facts->location() : 0;
   }
 
@@ -96,27 +96,10 @@ private:
 struct Tally {
   uint64_t links = 0;
   uint64_t checked = 0;
+  /// The new line has the line of an instruction that used the old one.
+  uint64_t byUser = 0;
   uint64_t wrong = 0;
 };
-
-/// A replacement is often made for another instruction first, and has that one's line. It is right
-/// all the same if something that used the old instruction uses it now.
-bool tookOverUses(Life line, uint32_t version, Life old) {
-  if (line.track != old.track || version == 0)
-    return false;
-  const auto before = line.track->snapshot(version - 1);
-  const auto now = line.track->snapshot(version);
-  bool anySurvives = false;
-  for (const Snapshot::Line& user : before->lines) {
-    const Snapshot::Line* later = now->find(user.life);
-    if (later == nullptr || std::ranges::count(before->operandsOf(user), old.index) == 0)
-      continue;
-    anySurvives = true;
-    if (std::ranges::count(now->operandsOf(*later), line.index) != 0)
-      return true;
-  }
-  return !anySurvives;
-}
 
 class Checker {
 public:
@@ -160,8 +143,10 @@ public:
         }
         line = links[0].from;
       }
-      if (hasLine || seen.size() == 1)
-        ++ends_[isAmbiguous ? "ambiguous" : end];
+      if (hasLine || (seen.size() == 1 && end == "unknown")) {
+        ++ends_[end].first;
+        ends_[end].second += isAmbiguous ? 1 : 0;
+      }
     }
   }
 
@@ -172,19 +157,44 @@ public:
         fmt::print("{} {}: {} links, {} checked, {} wrong\n", key.first, key.second, tally.links,
                    tally.checked, tally.wrong);
       Tally& total = totals[key.first];
-      total = {total.links + tally.links, total.checked + tally.checked, total.wrong + tally.wrong};
+      total = {total.links + tally.links, total.checked + tally.checked,
+               total.byUser + tally.byUser, total.wrong + tally.wrong};
     }
     for (const auto& [kind, total] : totals)
-      fmt::print(R"({{"kind":"{}","links":{},"checked":{},"wrong":{}}})"
+      fmt::print(R"({{"kind":"{}","links":{},"checked":{},"by_user":{},"wrong":{}}})"
                  "\n",
-                 kind, total.links, total.checked, total.wrong);
+                 kind, total.links, total.checked, total.byUser, total.wrong);
     for (const auto& [end, count] : ends_)
-      fmt::print(R"({{"end":"{}","instructions":{}}})"
+      fmt::print(R"({{"end":"{}","instructions":{},"ambiguous":{}}})"
                  "\n",
-                 end, count);
+                 end, count.first, count.second);
   }
 
 private:
+  /// A replacement is often built where it is needed, or for another instruction first, and gets
+  /// that one's line. So one that was observed is right if it took over a use, and one that was
+  /// inferred, perhaps from those uses, only if it has the line of a user.
+  bool isAgreedByUsers(Life line, uint32_t version, const Link& link, uint64_t own) {
+    if (link.relation != Relation::Replaces && link.relation != Relation::PartOf)
+      return false;
+    const uint32_t previous = line.track->previousVersion(version);
+    const auto before = line.track->snapshot(previous);
+    const auto now = line.track->snapshot(version);
+    const bool isObserved = link.evidence == Evidence::Observed;
+    bool anySurvives = false;
+    for (const Snapshot::Line& user : before->lines) {
+      if (std::ranges::count(before->operandsOf(user), link.from.index) == 0)
+        continue;
+      const Snapshot::Line* later = now->find(user.life);
+      anySurvives |= later != nullptr;
+      if (oracle_.lineOf({line.track, user.life}, previous) == own ||
+          (isObserved && later != nullptr &&
+           std::ranges::count(now->operandsOf(*later), line.index) != 0))
+        return true;
+    }
+    return isObserved && !anySurvives;
+  }
+
   void check(Life line, uint32_t version, const std::vector<Link>& links) {
     const Link& best = links[0];
     Track& track = *line.track;
@@ -202,33 +212,37 @@ private:
     if (own == 0)
       return;
     bool isChecked = false;
+    bool byUser = false;
     for (const Link& link : links) {
       if (link.from.track == nullptr || link.evidence != best.evidence)
         continue;
-      const uint64_t theirs = oracle_.lineOf(link.from, versionSeenBy(line, link.from));
+      const uint64_t theirs = oracle_.lineOf(link.from, versionSeenBy(line, link));
       isChecked |= theirs != 0;
-      if (theirs == own ||
-          (theirs != 0 && link.relation == Relation::Replaces && track.level() == Level::Llvm &&
-           link.evidence == Evidence::Observed && tookOverUses(line, version, link.from))) {
+      if (theirs == own) {
         ++tally.checked;
         return;
       }
+      byUser |= theirs != 0 && track.level() == Level::Llvm && link.from.track == &track &&
+                isAgreedByUsers(line, version, link, own);
     }
     if (!isChecked)
       return;
     ++tally.checked;
-    if (++tally.wrong <= 3 && listsWrong_)
+    if (byUser)
+      ++tally.byUser;
+    else if (++tally.wrong <= 3 && listsWrong_)
       fmt::print("wrong: {} {} in {} at step {}\n    {}\n    {}\n", kind, detail,
                  track.set().process().unit(track.units()[0]).name,
                  numberOf(track.authorOf(version)).value_or(0), textOf(line, version),
-                 textOf(best.from, versionSeenBy(line, best.from)));
+                 textOf(best.from, versionSeenBy(line, best)));
   }
 
   Ancestry& ancestry_;
   Oracle oracle_;
   bool listsWrong_;
   std::map<std::pair<std::string, std::string>, Tally> tallies_;
-  std::map<std::string_view, uint64_t> ends_;
+  /// How many chains end so, and how many of those hold an ambiguous link.
+  std::map<std::string_view, std::pair<uint64_t, uint64_t>> ends_;
 };
 
 } // namespace

@@ -28,3 +28,10 @@ pub mod outer {
 // WHY:      replaced {{.*}} lshr
 // WHY:      input {{.*}} udiv
 // WHY-NEXT: source value.rotate_left(3) / 32
+
+// The other codegen unit imported it.
+// RUN: passtrace why --unit first --level llvm --grep lshr --json | jq -r '[.event, .unit, .text] | @tsv' \
+// RUN:   | FileCheck %s --check-prefix=IMPORT
+// IMPORT:      inlined first {{.*}} lshr
+// IMPORT-NEXT: carried scaled {{.*}} lshr
+// IMPORT:      input scaled {{.*}} udiv

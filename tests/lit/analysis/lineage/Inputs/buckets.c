@@ -4,7 +4,7 @@ static unsigned bucket_of(unsigned hash) {
 
 unsigned lookup(const unsigned* table, unsigned key) {
   unsigned slot = bucket_of(key);
-  return table[slot] + 200;
+  return (*table ^ slot) + 200;
 }
 
 int main(int count, char** words) {
