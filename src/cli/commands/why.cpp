@@ -5,6 +5,7 @@
 #include "cli/output.h"
 #include "cli/printers.h"
 #include "cli/replaying.h"
+#include "format/replay_records.h"
 #include "replay/origins/origins.h"
 #include "support/demangle.h"
 #include "support/error.h"
@@ -123,6 +124,9 @@ public:
       Ancestry ancestry(recording);
       WhyAnswer answer = explainInstructions(ancestry, process, query_);
       sawIr |= answer.sawIr;
+      if (const Process& loaded = ancestry.tracksOf(process).process();
+          unit_ && findUnits(loaded, *unit_).empty())
+        failUnknownUnit(loaded, *unit_);
       if (answer.matched == 0)
         continue;
       warnOfDamage(recording.caveats());
@@ -176,7 +180,9 @@ private:
   std::vector<size_t> chooseProcesses(const Recording& recording) {
     if (query_.step)
       return {recording.locate(*query_.step).process};
-    if (recording.processCount() == 1 && !unit_)
+    // Loading takes a while, but a replay for a mistyped name takes longer.
+    if (recording.processCount() == 1 &&
+        recording.file(0).path().extension() == format::replayedExtension)
       return {0};
     std::mutex lock;
     std::vector<std::pair<bool, size_t>> found;
