@@ -106,7 +106,7 @@ const NewLinks& Ancestry::linksMadeIn(Track& track, uint32_t version) {
             recorded;
   if (version == 0)
     inferFirstVersion(*this, track, links);
-  else
+  else if (track.previousVersion(version) != noVersion)
     inferRewrites(track, version, inlinedCallsOf(track.set()), links);
   for (const auto& [life, recorded] : replacements) {
     std::vector<Link>& all = links[life];
