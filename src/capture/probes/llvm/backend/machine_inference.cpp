@@ -8,7 +8,6 @@ namespace {
 
 using namespace llvm;
 using Kind = MachineLine::Kind;
-using Lines = SmallVector<const MachineLine*, 4>;
 
 bool isJump(const MachineLine& line) {
   return line.kind == Kind::Jump || line.kind == Kind::ConditionalJump;
@@ -66,22 +65,9 @@ public:
   }
 
 private:
-  /// The lines that are gone from the place where it now stands.
   Lines goneAround(const NewInstruction& made) const {
-    Lines gone;
-    const auto addRun = [&](size_t place, int direction, const MachineBasicBlock* block) {
-      for (; place < edit_.old.size() && edit_.old[place]->instruction == nullptr &&
-             edit_.old[place]->block == block && !is_contained(gone, edit_.old[place]);
-           place += direction)
-        gone.push_back(edit_.old[place]);
-    };
-    if (made.before != nullptr)
-      addRun(made.before->place + 1, 1, made.before->block);
-    if (made.after != nullptr)
-      addRun(size_t{made.after->place} - 1, -1, made.after->block);
-    if (made.before == nullptr && made.after == nullptr)
-      gone = goneIn_.lookup(made.line->block);
-    return gone;
+    return made.before != nullptr || made.after != nullptr ? llvm_probe::goneAround(edit_, made)
+                                                           : goneIn_.lookup(made.line->block);
   }
 
   const MachineLine* nextInBlock(const MachineLine& old) const {
@@ -185,7 +171,7 @@ private:
       return linkRematerialized(made);
     if (instruction.getFlag(MachineInstr::FrameSetup) ||
         instruction.getFlag(MachineInstr::FrameDestroy) || instruction.isPosition() ||
-        instruction.isBundle()) {
+        instruction.isBundle() || instruction.isImplicitDef() || instruction.isKill()) {
       made.links.push_back({Relation::MadeFromNothing});
       return;
     }
@@ -249,7 +235,7 @@ private:
   void linkByNeighbours(NewInstruction& made) const {
     const MachineLine& line = *made.line;
     const Lines gone = goneAround(made);
-    const Lines served = servedBy(*line.instruction);
+    const Lines served = line.kind != Kind::Call ? servedBy(*line.instruction) : Lines();
     const bool makesTemporary = !line.definitions.empty() && line.definitions[0].isVirtual();
     // It has a new register, and has been given the uses of the old one.
     for (const MachineLine* old : gone)
@@ -274,7 +260,7 @@ private:
          next = nextInBlock(*next))
       if (next->kind == Kind::Call)
         return linkTo(made, Relation::PartOf, next);
-    if (!gone.empty() && !isJump(line))
+    if (!gone.empty() && (!isJump(line) || none_of(gone, [](auto* old) { return isJump(*old); })))
       return linkTo(made, Relation::PartOf, gone);
     // Waits and other hints have no operands to go by, and the pass took nothing away for them.
     if (goneInBlock.empty() && line.kind == Kind::Other && line.uses.empty() && !edit_.old.empty())
@@ -288,6 +274,21 @@ private:
 };
 
 } // namespace
+
+Lines goneAround(const MachineEdit& edit, const NewInstruction& made) {
+  Lines gone;
+  const auto addRun = [&](size_t place, int direction, const MachineBasicBlock* block) {
+    for (; place < edit.old.size() && edit.old[place]->instruction == nullptr &&
+           edit.old[place]->block == block && !is_contained(gone, edit.old[place]);
+         place += direction)
+      gone.push_back(edit.old[place]);
+  };
+  if (made.before != nullptr)
+    addRun(made.before->place + 1, 1, made.before->block);
+  if (made.after != nullptr)
+    addRun(size_t{made.after->place} - 1, -1, made.after->block);
+  return gone;
+}
 
 void linkTo(NewInstruction& made, Relation relation, ArrayRef<const MachineLine*> from,
             Evidence evidence) {

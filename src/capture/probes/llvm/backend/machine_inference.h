@@ -21,6 +21,11 @@ struct MachineEdit {
   const llvm::VirtRegMap* allocation = nullptr;
 };
 
+using Lines = llvm::SmallVector<const MachineLine*, 4>;
+
+/// The lines that are gone from beside the old lines between which it stands.
+Lines goneAround(const MachineEdit& edit, const NewInstruction& made);
+
 /// Links the new instructions that use a spill slot to the lines that define its value.
 void linkSpills(const MachineEdit& edit);
 

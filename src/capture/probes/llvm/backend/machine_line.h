@@ -46,6 +46,8 @@ struct MachineLine {
   /// The lines of LLVM IR that it leads back to. Several are candidates.
   llvm::SmallVector<LineId, 1> sources;
   Evidence evidence{};
+  /// Its source is an argument, which no instruction of the IR moves into a register.
+  bool takesArgument = false;
   HeldValue defined;
   HeldValue inSlot;
 

@@ -162,8 +162,8 @@ void MachineLineage::keepLinks(const NewInstruction& made, UnitId function) {
   };
   const format::LineRef to = refer(made.line->unit, made.line->id);
   for (const auto& [relation, from, evidence] : made.links)
-    if (from == nullptr)
-      links_.push_back({relation, to, {}, evidence});
+    if (from == nullptr || from->takesArgument)
+      links_.push_back({Relation::MadeFromNothing, to, {}, evidence});
     else if (from->id != LineId::None)
       links_.push_back({relation, to, refer(from->unit, from->id), evidence});
     else

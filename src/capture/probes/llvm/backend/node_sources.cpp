@@ -31,8 +31,7 @@ public:
       : selector_(selector), block_(*selector.FuncInfo->MBB->getBasicBlock()), incoming_(incoming) {
     if (!isFirstOfBlock)
       return;
-    // Constants have 0, and arguments 1.
-    byOrder_.resize(2);
+    byOrder_.resize(orderOfFirstInstruction);
     for (const Instruction& instruction : make_range(block_.getFirstNonPHIIt(), block_.end()))
       if (!selector.ElidedArgCopyInstrs.contains(&instruction))
         byOrder_.push_back(&instruction);
@@ -152,6 +151,19 @@ const void* calleeOf(const MachineInstr& call) {
   return nullptr;
 }
 
+/// The comparison that FastISel selects as a part of the instruction, or null.
+const Value* comparisonIn(const Value* user) {
+  const auto* branch = dyn_cast_or_null<BranchInst>(user);
+  if (!isa_and_present<SelectInst>(user) && (branch == nullptr || !branch->isConditional()))
+    return nullptr;
+  const auto* comparison = dyn_cast<CmpInst>(branch != nullptr ? branch->getCondition()
+                                                               : cast<User>(user)->getOperand(0));
+  return comparison != nullptr && comparison->hasOneUse() &&
+ comparison->getParent() == cast<Instruction>(user)->getParent()
+             ? comparison
+             : nullptr;
+}
+
 /// Pairs two lists, if they are as long as each other.
 void tagInTurn(ArrayRef<const MachineInstr*> machine, ArrayRef<const Value*> values,
                SourceTags& tags) {
@@ -216,6 +228,11 @@ void tagByOrder(const MachineFunction& code, SourceTags& tags) {
         lists[{&block, &block}].values.push_back(&instruction);
   for (const auto& [key, list] : lists)
     tagInTurn(list.machine, list.values, tags);
+  for (const MachineBasicBlock& block : code)
+    for (const MachineInstr& instruction : block)
+      if (instruction.isCompare() && instruction.getNextNode() != nullptr)
+        if (const Value* comparison = comparisonIn(tags.valueOf(*instruction.getNextNode())))
+          tagInTurn(&instruction, comparison, tags);
 }
 
 } // namespace passtrace::llvm_probe

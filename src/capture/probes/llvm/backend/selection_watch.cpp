@@ -46,6 +46,9 @@ const MachineLine& SourceTags::of(ArrayRef<const Value*> sources, Evidence evide
       const bool isResult = role == Role::Result && !source->getType()->isVoidTy();
       (isResult ? line.defined.results : line.defined.intermediates).push_back(id);
     }
+  line.takesArgument = sources.size() == 1 && isa<Argument>(sources[0]);
+  if (sources.size() == 1)
+    values_[&line] = sources[0];
   line.evidence = sources.size() > 1 ? Evidence::Candidate : evidence;
   return *(known = &line);
 }
@@ -57,6 +60,7 @@ SelectionWatch::SelectionWatch(SourceTags tags, const Function& function,
     afterSelectionOwn_ = vtable_.replace(&SelectionDAGISel::PostprocessISelDAG, &afterSelection);
   if (selector != nullptr && !selector->TM.Options.EnableFastISel && !function.hasOptNone())
     return;
+  usedFastISel_ = true;
   for (BasicBlock& block : const_cast<Function&>(function))
     for (Instruction& instruction : block)
       if (selector == nullptr || alwaysHasNode(instruction)) {
@@ -80,13 +84,17 @@ void SelectionWatch::afterSelection(SelectionDAGISel* selector) {
   self.afterSelectionOwn_(selector);
   const recorder::OwnAllocations own;
   self.spreadTags();
-  // Beside FastISel, a graph is of some part of a block, and its orders count from there.
+  // FastISel leaves over one call, whose order says nothing, or all from the start of a block.
+  const BasicBlock* source = selector->FuncInfo->MBB->getBasicBlock();
   self.awaitsEmission_ =
-      !selector->TM.Options.EnableFastISel && selector->FuncInfo->MBB->getBasicBlock() != nullptr;
+      source != nullptr &&
+      (!selector->TM.Options.EnableFastISel || self.seenBlocks_.contains(source) ||
+       any_of(selector->CurDAG->allnodes(),
+              [](const SDNode& node) { return node.getIROrder() > orderOfFirstInstruction; }));
   if (!self.awaitsEmission_)
     return;
   self.selectedBlock_ = selector->FuncInfo->MBB;
-  self.isFirstGraph_ = self.seenBlocks_.insert(selector->FuncInfo->MBB->getBasicBlock()).second;
+  self.isFirstGraph_ = self.seenBlocks_.insert(source).second;
   if (self.watched_ != nullptr)
     return;
   (self.watched_ = selector->MF)->setDelegate(&self);
@@ -158,7 +166,7 @@ void SelectionWatch::finish(const MachineFunction& code) {
   spreadTags();
   if (watched_ != nullptr)
     tagByRegisters(code);
-  else if (selector_ != nullptr)
+  if (selector_ != nullptr && usedFastISel_)
     tagByOrder(code, tags_);
 }
 

@@ -18,6 +18,10 @@ public:
 
   enum class Role : uint8_t { Result, Intermediate };
   const MachineLine& of(llvm::ArrayRef<const llvm::Value*> sources, Evidence evidence, Role role);
+  /// Null unless the instruction's tag stands for one value.
+  const llvm::Value* valueOf(const llvm::MachineInstr& instruction) const {
+    return values_.lookup(lines_.of(instruction));
+  }
   const MachineLines& lines() const { return lines_; }
 
 private:
@@ -25,6 +29,7 @@ private:
   const GlobalUnit& function_;
   UnitId machineCode_;
   llvm::DenseMap<uint64_t, const MachineLine*> made_;
+  llvm::DenseMap<const MachineLine*, const llvm::Value*> values_;
 };
 
 /// Lasts for one run of an instruction selector, and leaves each machine instruction with the tag
@@ -56,6 +61,7 @@ private:
   bool awaitsEmission_ = false;
   const llvm::MachineBasicBlock* selectedBlock_ = nullptr;
   bool isFirstGraph_ = false;
+  bool usedFastISel_ = false;
   std::vector<const llvm::MachineInstr*> emitted_;
   llvm::SmallPtrSet<const llvm::BasicBlock*, 32> seenBlocks_;
   /// The arguments and phis, by the first of their registers.

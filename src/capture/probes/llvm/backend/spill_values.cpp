@@ -65,24 +65,34 @@ private:
   DenseMap<Register, ByBlock> definitions_;
 };
 
-/// The fast allocator gives each register a slot, and stores to it right after each definition.
+/// The fast allocator stores a register right after its definition, which is gone if it became a
+/// copy between the same registers. Null if that cannot be told.
+const MachineLine* definitionBefore(const MachineEdit& edit, const NewInstruction& store) {
+  const MachineInstr& instruction = *store.line->instruction;
+  const TargetRegisterInfo* info = edit.code.getSubtarget().getRegisterInfo();
+  if (store.line->uses.empty())
+    return nullptr;
+  const Register stored = store.line->uses[0];
+  const MachineInstr* previous = instruction.getPrevNode();
+  while (previous != nullptr && !previous->modifiesRegister(stored, info))
+    previous = previous->getPrevNode();
+  const Lines gone = goneAround(edit, store);
+  for (const MachineLine* copy : gone)
+    if (copy->opcode == TargetOpcode::COPY && is_contained(copy->uses, stored))
+      return copy;
+  if (store.before != nullptr && previous == store.before->instruction)
+    return store.before;
+  return gone.size() == 1 ? gone[0] : nullptr;
+}
+
+/// It gives each register a slot of its own.
 DenseMap<int, Definitions> definitionsBeforeStores(const MachineEdit& edit) {
   DenseMap<int, Definitions> definitions;
-  const TargetRegisterInfo* info = edit.code.getSubtarget().getRegisterInfo();
-  for (const NewInstruction& made : edit.made) {
-    const std::optional<int> slot = spillSlotOf(*made.line->instruction);
-    if (!slot || made.line->kind != MachineLine::Kind::Store || made.before == nullptr)
-      continue;
-    // A copy between the same registers is gone.
-    const size_t next = made.before->place + 1;
-    const MachineLine* gone = next < edit.old.size() ? edit.old[next] : nullptr;
-    if (gone != nullptr && gone->instruction == nullptr && gone->block == made.line->block)
-      definitions[*slot].insert(gone);
-    else if (any_of(made.line->uses, [&](Register use) {
-               return made.before->instruction->modifiesRegister(use, info);
-             }))
-      definitions[*slot].insert(made.before);
-  }
+  for (const NewInstruction& made : edit.made)
+    if (const std::optional<int> slot = spillSlotOf(*made.line->instruction);
+        slot && made.line->kind == MachineLine::Kind::Store)
+      if (const MachineLine* definition = definitionBefore(edit, made))
+        definitions[*slot].insert(definition);
   return definitions;
 }
 
