@@ -67,6 +67,10 @@ std::optional<std::pair<uint64_t, std::string_view>> takeTarget(std::string_view
   return std::pair(*address, name);
 }
 
+std::string_view withoutComment(std::string_view text) {
+  return trim(text.substr(0, std::min({text.find(" # "), text.find(" // "), text.find(" @ ")})));
+}
+
 std::string withSingleBlanks(std::string_view text) {
   std::string single;
   for (const char letter : text)
@@ -116,6 +120,11 @@ void Disassembler::disassemble(std::vector<std::string> options,
       code = &code_[sections[code_.size()]];
     if (code == nullptr)
       continue;
+    // A second comment has a line of its own.
+    if (trim(line).starts_with("# 0x") && !code->empty()) {
+      code->back().text += line;
+      continue;
+    }
     // AMDGPU's offsets come in a comment.
     const size_t comment = line.starts_with('\t') ? line.find("// ") : npos;
     const std::string_view rest = comment != npos ? line.substr(comment + 3) : line;
@@ -181,7 +190,7 @@ std::string Disassembler::textOf(const Instruction& instruction, const ElfFile::
     named = inFunction < function.size ? fmt::format(" {:#x} <+{:#x}>", target->first, inFunction)
                                        : fmt::format(" {:#x} {}", target->first, target->second);
   }
-  std::string text = withSingleBlanks(bare);
+  std::string text = withSingleBlanks(withoutComment(bare));
   const size_t base = target ? text.find("(%rip)") : npos;
   if (base == npos || instruction.relocations.size() > 1)
     return text + named;

@@ -93,10 +93,12 @@ private:
   void linkRematerialized(NewInstruction& made) const {
     if (made.links[0].relation != Relation::CopyOf || made.line->kind > Kind::Load)
       return;
-    Lines copies = edit_.allocatesRegisters ? Lines() : goneAround(made);
+    Lines copies = edit_.pass == MachinePassKind::Allocator ? Lines() : goneAround(made);
     erase_if(copies, [](const MachineLine* old) { return old->opcode != TargetOpcode::COPY; });
-    if (copies = mostAlike(*made.line, copies, sameJob); !copies.empty())
+    if (copies = mostAlike(*made.line, copies, sameJob); !copies.empty()) {
+      made.line->defined = {};
       return linkTo(made, Relation::Replaces, copies);
+    }
     if (const Lines served = servedBy(*made.line->instruction);
         served.size() == 1 && served[0]->instruction != nullptr &&
         served[0]->block == made.line->block)
@@ -250,6 +252,9 @@ private:
       return made.links.push_back({Relation::MadeFromNothing, nullptr, Evidence::Inferred});
     if (const Lines alike = mostAlike(line, gone, gone.size() == 1 ? 0 : 1); !alike.empty())
       return linkTo(made, Relation::PartOf, withoutFoldedLoads(line, alike));
+    if (edit_.pass == MachinePassKind::FrameBuilder && gone.empty() &&
+        (served.empty() || served[0]->kind >= Kind::Call))
+      return made.links.push_back({Relation::MadeFromNothing, nullptr, Evidence::Inferred});
     const Lines goneInBlock = goneIn_.lookup(line.block);
     if (const Lines alike = mostAlike(line, goneInBlock, 2); !alike.empty())
       return linkTo(made, Relation::Replaces, withoutFoldedLoads(line, alike));

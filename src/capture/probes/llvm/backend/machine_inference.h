@@ -16,7 +16,7 @@ struct MachineEdit {
   llvm::ArrayRef<MachineLine*> old;
   /// In order. They have their own tags.
   llvm::MutableArrayRef<NewInstruction> made;
-  bool allocatesRegisters = false;
+  MachinePassKind pass{};
   /// For an allocator that splits live ranges, else null.
   const llvm::VirtRegMap* allocation = nullptr;
 };

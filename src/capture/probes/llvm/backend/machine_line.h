@@ -13,6 +13,17 @@
 
 namespace passtrace::llvm_probe {
 
+/// What lineage has to know of a pass.
+enum class MachinePassKind : uint8_t {
+  Other,
+  SelectionDag,
+  IrTranslator,
+  Allocator,
+  /// It makes prologues and epilogues, which not every target marks as such.
+  FrameBuilder,
+  Printer,
+};
+
 /// What a register or a spill slot holds, as lines of LLVM IR.
 struct HeldValue {
   llvm::SmallVector<LineId, 1> results;

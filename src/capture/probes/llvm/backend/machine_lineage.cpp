@@ -220,8 +220,8 @@ bool MachineLineage::update(const GlobalUnit& function, UnitId machineCode,
   // Code that was read from a file comes from nothing that we know.
   if (!made.empty() && pass_ != nullptr) {
     const bool allocates = kind_ == MachinePassKind::Allocator;
-    const MachineEdit edit{code, lines_,    state.order,
-                           made, allocates, allocates ? allocationOf(*pass_, code) : nullptr};
+    const MachineEdit edit{code, lines_, state.order,
+                           made, kind_,  allocates ? allocationOf(*pass_, code) : nullptr};
     linkByTags(made, inherited);
     linkSpills(edit);
     inferLinks(edit);

@@ -9,9 +9,6 @@ class VirtRegMap;
 
 namespace passtrace::llvm_probe {
 
-/// What lineage has to know of a pass.
-enum class MachinePassKind : uint8_t { Other, SelectionDag, IrTranslator, Allocator, Printer };
-
 /// Gives machine instructions an identity, and finds where each new one came from.
 class MachineLineage {
 public:

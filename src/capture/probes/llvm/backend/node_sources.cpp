@@ -52,7 +52,8 @@ public:
     Sources sources;
     SmallPtrSet<const SDNode*, 8> seen;
     addUsers(node, sources, seen);
-    const bool isIncoming = all_of(sources, IsaPred<Argument, PHINode>) && isResult(node);
+    const bool isIncoming =
+        sources.size() == 1 && isa<Argument, PHINode>(sources[0]) && isResult(node);
     return tags.of(sources.getArrayRef(), Evidence::Inferred,
                    isIncoming ? Role::Result : Role::Intermediate);
   }
@@ -159,7 +160,7 @@ const Value* comparisonIn(const Value* user) {
   const auto* comparison = dyn_cast<CmpInst>(branch != nullptr ? branch->getCondition()
                                                                : cast<User>(user)->getOperand(0));
   return comparison != nullptr && comparison->hasOneUse() &&
- comparison->getParent() == cast<Instruction>(user)->getParent()
+                 comparison->getParent() == cast<Instruction>(user)->getParent()
              ? comparison
              : nullptr;
 }

@@ -13,7 +13,8 @@ constexpr unsigned orderOfFirstInstruction = 2;
 void tagNodes(llvm::SelectionDAGISel& selector, SourceTags& tags, bool isFirstOfBlock,
               const std::map<llvm::Register, const llvm::Value*>& incoming);
 
-/// Tags the calls, phis, terminators and comparisons that FastISel has left without, by their order.
+/// Tags the calls, phis, terminators and comparisons that FastISel has left without, by their
+/// order.
 void tagByOrder(const llvm::MachineFunction& code, SourceTags& tags);
 
 } // namespace passtrace::llvm_probe

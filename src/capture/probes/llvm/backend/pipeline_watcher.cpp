@@ -40,6 +40,8 @@ MachinePassKind kindOf(const Pass& pass, StringRef argument, const AnalysisUsage
     return MachinePassKind::SelectionDag;
   if (argument == "irtranslator")
     return MachinePassKind::IrTranslator;
+  if (argument == "prologepilog" || argument == "si-lower-sgpr-spills")
+    return MachinePassKind::FrameBuilder;
   if (pass.getPassName().ends_with(" Register Allocator"))
     return MachinePassKind::Allocator;
   return argument.contains("print") || pass.getPassName().contains("Print")

@@ -116,7 +116,7 @@ void linkSpills(const MachineEdit& edit) {
         splitsLiveRange(*line.instruction, *edit.allocation))
       made.links.push_back({Relation::MadeFromNothing, nullptr, Evidence::Inferred});
     const std::optional<int> slot = spillSlotOf(*line.instruction);
-    if (!slot || !edit.allocatesRegisters)
+    if (!slot || edit.pass != MachinePassKind::Allocator)
       continue;
     if (edit.allocation != nullptr && !reaching)
       reaching.emplace(edit);
