@@ -237,7 +237,10 @@ private:
   void linkByNeighbours(NewInstruction& made) const {
     const MachineLine& line = *made.line;
     const Lines gone = goneAround(made);
-    const Lines served = line.kind != Kind::Call ? servedBy(*line.instruction) : Lines();
+    // What a selector leaves without a tag serves another only if it is a copy or a constant.
+    const bool mayServe = !edit_.old.empty() || line.instruction->isCopy() || line.uses.empty();
+    const Lines served =
+        mayServe && line.kind != Kind::Call ? servedBy(*line.instruction) : Lines();
     const bool makesTemporary = !line.definitions.empty() && line.definitions[0].isVirtual();
     // It has a new register, and has been given the uses of the old one.
     for (const MachineLine* old : gone)

@@ -1,6 +1,7 @@
 #include "capture/probes/llvm/backend/node_sources.h"
 
 #include <llvm/CodeGen/FunctionLoweringInfo.h>
+#include <llvm/CodeGen/MachineRegisterInfo.h>
 #include <llvm/CodeGen/SelectionDAGISel.h>
 #include <llvm/CodeGen/TargetInstrInfo.h>
 
@@ -152,16 +153,34 @@ const void* calleeOf(const MachineInstr& call) {
   return nullptr;
 }
 
-/// The comparison that FastISel selects as a part of the instruction, or null.
-const Value* comparisonIn(const Value* user) {
-  const auto* branch = dyn_cast_or_null<BranchInst>(user);
-  if (!isa_and_present<SelectInst>(user) && (branch == nullptr || !branch->isConditional()))
+/// What a comparison that precedes the code of `next` is for. FastISel selects a condition that has
+/// no other use along with its branch or select, and else tests it.
+const Value* comparedFor(const Value* next) {
+  const auto* branch = dyn_cast_or_null<BranchInst>(next);
+  if (!isa_and_present<SelectInst>(next) && (branch == nullptr || !branch->isConditional()))
+    return dyn_cast_or_null<CmpInst>(next);
+  const auto* user = cast<Instruction>(next);
+  const auto* condition =
+      dyn_cast<CmpInst>(branch != nullptr ? branch->getCondition() : user->getOperand(0));
+  return condition != nullptr && condition->hasOneUse() &&
+                 condition->getParent() == user->getParent()
+             ? condition
+             : next;
+}
+
+/// Null unless it is a comparison, or a phi's constant, which is selected with the terminator.
+const Value* sourceOfBare(const MachineInstr& instruction, const SourceTags& tags) {
+  if (instruction.isCompare() && instruction.getNextNode() != nullptr)
+    return comparedFor(tags.valueOf(*instruction.getNextNode()));
+  const BasicBlock* block = instruction.getParent()->getBasicBlock();
+  const auto isVirtual = [](const MachineOperand& operand) { return operand.getReg().isVirtual(); };
+  if (block == nullptr || instruction.getNumExplicitDefs() != 1 || instruction.isCopy() ||
+      !isVirtual(instruction.getOperand(0)) || any_of(instruction.all_uses(), isVirtual))
     return nullptr;
-  const auto* comparison = dyn_cast<CmpInst>(branch != nullptr ? branch->getCondition()
-                                                               : cast<User>(user)->getOperand(0));
-  return comparison != nullptr && comparison->hasOneUse() &&
-                 comparison->getParent() == cast<Instruction>(user)->getParent()
-             ? comparison
+  const auto users =
+      instruction.getMF()->getRegInfo().use_nodbg_instructions(instruction.getOperand(0).getReg());
+  return !users.empty() && all_of(users, [](const MachineInstr& user) { return user.isPHI(); })
+             ? block->getTerminator()
              : nullptr;
 }
 
@@ -231,9 +250,8 @@ void tagByOrder(const MachineFunction& code, SourceTags& tags) {
     tagInTurn(list.machine, list.values, tags);
   for (const MachineBasicBlock& block : code)
     for (const MachineInstr& instruction : block)
-      if (instruction.isCompare() && instruction.getNextNode() != nullptr)
-        if (const Value* comparison = comparisonIn(tags.valueOf(*instruction.getNextNode())))
-          tagInTurn(&instruction, comparison, tags);
+      if (const Value* source = sourceOfBare(instruction, tags))
+        tagInTurn(&instruction, source, tags);
 }
 
 } // namespace passtrace::llvm_probe

@@ -21,6 +21,8 @@ namespace {
 bool alwaysHasNode(const Instruction& instruction) {
   if (any_of(instruction.operands(), [](const Use& use) { return use->isSwiftError(); }))
     return false;
+  if (const auto* call = dyn_cast<IntrinsicInst>(&instruction))
+    return call->hasFnAttr(Attribute::Speculatable) && call->getType()->isFPOrFPVectorTy();
   if (isa<LoadInst, StoreInst>(instruction))
     return !getLoadStoreType(&instruction)->isAggregateType();
   return isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, GetElementPtrInst, SelectInst,
@@ -89,6 +91,7 @@ void SelectionWatch::afterSelection(SelectionDAGISel* selector) {
   self.awaitsEmission_ =
       source != nullptr &&
       (!selector->TM.Options.EnableFastISel || self.seenBlocks_.contains(source) ||
+       source->getFirstNonPHIIt()->isTerminator() ||
        any_of(selector->CurDAG->allnodes(),
               [](const SDNode& node) { return node.getIROrder() > orderOfFirstInstruction; }));
   if (!self.awaitsEmission_)
