@@ -147,12 +147,16 @@ void MachineLineage::linkByTags(MutableArrayRef<NewInstruction> made,
   for (const auto [heir, tag] : zip(made, tags)) {
     if (tag == nullptr || (tag->id == LineId::None && tag->sources.empty()))
       continue;
+    // GlobalISel's builder hands on the tag of wherever it last stood.
+    const bool mayBeStale =
+        tag->id != LineId::None && isPreISelGenericOpcode(tag->opcode) &&
+        (isPreISelGenericOpcode(heir.line->opcode) || heir.line->opcode == TargetOpcode::COPY);
     const bool takesItsPlace = tag->instruction == nullptr && heirs[tag] == 1;
     linkTo(heir,
            takesItsPlace                      ? Relation::Replaces
            : tag->opcode == heir.line->opcode ? Relation::CopyOf
                                               : Relation::PartOf,
-           tag, Evidence::Observed);
+           tag, mayBeStale ? Evidence::Inferred : Evidence::Observed);
   }
 }
 

@@ -48,7 +48,7 @@ public:
                      Evidence::Observed, Role::Intermediate);
     }
     if (const Instruction* own = instructionOf(node))
-      return tags.of({own}, mayBeShared(node, *own) ? Evidence::Inferred : Evidence::Observed,
+      return tags.of({own}, mayBeShared(node) ? Evidence::Inferred : Evidence::Observed,
                      isResult(node) ? Role::Result : Role::Intermediate);
     Sources sources;
     SmallPtrSet<const SDNode*, 8> seen;
@@ -110,10 +110,8 @@ private:
   }
 
   /// Equal nodes are merged, and keep the order of one. A sign of that is a user that comes
-  /// earlier, users both inside and outside its instruction, or another instruction's location.
-  static bool mayBeShared(const SDNode& node, const Instruction& own) {
-    if (node.getDebugLoc() && node.getDebugLoc() != own.getDebugLoc())
-      return true;
+  /// earlier, or users both inside and outside its instruction.
+  static bool mayBeShared(const SDNode& node) {
     bool inside = false;
     bool later = false;
     for (const SDUse& use : valueUsesOf(node)) {
