@@ -117,7 +117,8 @@ CREATE TABLE IF NOT EXISTS gpu_sites (
   conflict_cycles Nullable(UInt64),
   lines_touched Nullable(UInt64),
   lines_ideal Nullable(UInt64),
-  assumed Bool
+  assumed Bool,
+  instruction LowCardinality(Nullable(String))
 ) ENGINE = MergeTree PARTITION BY toYYYYMM(date) ORDER BY (date, build, process);
 
 CREATE TABLE IF NOT EXISTS caveats (

@@ -5,15 +5,22 @@
  *   sqtt_marker_point(name or number)   marks a moment
  *   sqtt_marker_data(name, value)       marks a moment, with the first active lane's value
  *
- * They compile to nothing on the host, and unless SQTT_ENABLED is 1. A name must be known at
- * compile time, and needs the passtrace-gpu plugin: without it the kernel does not link.
+ * The first three also have a form that ends in `_id`, for a number. They all compile to nothing on
+ * the host, and unless SQTT_ENABLED or AMD_SQTT_MARKER_ENABLE is 1. A name must be known at compile
+ * time, and needs the passtrace-gpu plugin: without it the kernel does not link.
  */
 #ifndef PASSTRACE_GPU_MARKERS_H
 #define PASSTRACE_GPU_MARKERS_H
 
-#ifndef SQTT_ENABLED
+#if !defined(SQTT_ENABLED) && defined(AMD_SQTT_MARKER_ENABLE)
+#define SQTT_ENABLED AMD_SQTT_MARKER_ENABLE
+#elif !defined(SQTT_ENABLED)
 #define SQTT_ENABLED 0
 #endif
+
+#define sqtt_marker_enter_id(number) sqtt_marker_enter((unsigned)(number))
+#define sqtt_marker_exit_id(number) sqtt_marker_exit((unsigned)(number))
+#define sqtt_marker_point_id(number) sqtt_marker_point((unsigned)(number))
 
 #define SQTT_FLAG_EXIT_PREV 1u
 #define SQTT_FLAG_ENTER 2u
@@ -50,10 +57,19 @@ PASSTRACE_GPU_DEVICE void __sqtt_named_marker_data(PASSTRACE_GPU_NAME name, unsi
 }
 #endif
 
+#ifdef __GFX9__
 /* Without the empty assembly, LLVM would run the marker in a branch that no lane takes. */
 #define PASSTRACE_GPU_TRACE(word)                                                                  \
   __asm__ volatile("");                                                                            \
   __builtin_amdgcn_s_ttracedata((int)(word))
+#else
+/* M0 takes four cycles to reach the trace, and LLVM does not wait for that. */
+#define PASSTRACE_GPU_TRACE(word)                                                                  \
+  unsigned m0;                                                                                     \
+  __asm__ volatile("s_mov_b32 m0, %1\ns_nop 3\ns_ttracedata"                                       \
+                   : "={m0}"(m0)                                                                   \
+                   : "s"(__builtin_amdgcn_readfirstlane((int)(word))))
+#endif
 
 PASSTRACE_GPU_MARKER sqtt_marker_enter(PASSTRACE_GPU_NAME name) {
   __sqtt_named_marker_enter(name);

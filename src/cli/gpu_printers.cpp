@@ -33,6 +33,8 @@ std::string ratioCell(uint64_t part, uint64_t whole) {
 }
 
 std::string accessCell(const Site& site) {
+  if (!site.instructions.empty())
+    return describeInstructions(site.instructions) + (site.isAssumed ? "*" : "");
   return fmt::format("{}{} {}-bit{}", isBuffer(site.access->space) ? "buffer " : "",
                      operationName(site.access->operation), uint64_t{8} * *site.analysedBytes,
                      site.isAssumed ? "*" : "");
@@ -111,7 +113,7 @@ void explainConflict(const Site& site) {
     return;
   }
   const auto& [rowBytes, extraBytes, cycles] = *conflict.padding;
-  const uint64_t element = *site.analysedBytes;
+  const uint64_t element = site.access->bytes != 0 ? site.access->bytes : *site.analysedBytes;
   const std::string elements = rowBytes % element == 0 && extraBytes % element == 0
                                    ? fmt::format(" ({} to {} elements)", rowBytes / element,
                                                  (rowBytes + extraBytes) / element)
@@ -126,8 +128,8 @@ void printAccesses(const Dispatch& dispatch, size_t limit) {
       sitesWhere(dispatch, [](const Site& site) { return site.conflictCycles.has_value(); });
   printSection(
       "LDS bank conflicts",
-      {{"cycles", Table::Right}, {"each", Table::Right}, {"count", Table::Right}, {"access"}}, lds,
-      limit, [](const Site& site) {
+      {{"cycles", Table::Right}, {"each", Table::Right}, {"count", Table::Right}, {"instruction"}},
+      lds, limit, [](const Site& site) {
         return Cells{formatCount(*site.conflictCycles), ratioCell(*site.conflictCycles, site.count),
                      formatCount(site.count), accessCell(site)};
       });
@@ -139,7 +141,7 @@ void printAccesses(const Dispatch& dispatch, size_t limit) {
                 {"ideal", Table::Right},
                 {"ratio", Table::Right},
                 {"count", Table::Right},
-                {"access"}},
+                {"instruction"}},
                sitesWhere(dispatch, [](const Site& site) { return site.lines.has_value(); }), limit,
                [](const Site& site) {
                  return Cells{formatCount(site.lines->touched), formatCount(site.lines->ideal),
@@ -147,8 +149,8 @@ void printAccesses(const Dispatch& dispatch, size_t limit) {
                               formatCount(site.count), accessCell(site)};
                });
   if (std::ranges::any_of(dispatch.sites, &Site::isAssumed))
-    printLine(
-        "* Assumed: the width is unknown, or this target has no published rule for the access.");
+    printLine("* Assumed: the instruction or its lanes are not known for sure, or it has no "
+              "published rule.");
 }
 
 void printTimes(const Dispatch& dispatch, size_t limit) {

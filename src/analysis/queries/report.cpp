@@ -92,10 +92,15 @@ Report makeReport(const Recording& recording, size_t rowsPerTable) {
     caveats[index] = summary.caveats;
     for (const Caveat& caveat : recording.file(index).verifyBeyondEvents())
       addCaveat(caveats[index], caveat);
+    std::vector<GpuKernel> kernels;
+    if (summary.hasGpuKernels)
+      kernels = findGpuKernels(recording, totals.process());
     const std::scoped_lock guard(lock);
+    std::ranges::move(kernels, std::back_inserter(report.kernels));
     addSummary(report, sum, summary);
   });
 
+  sortWorstFirst(report.kernels);
   report.time = sum.time;
   report.waited = sum.waited;
   report.memory = sum.memory;
@@ -165,6 +170,7 @@ void writeJson(Json& json, const Report& report) {
       .field("outcomes", report.outcomes)
       .field("problems", report.problems)
       .field("caveats", report.caveats)
+      .field("kernels", report.kernels)
       .field("phases", report.phases.rows)
       .field("passes", report.passes.rows)
       .field("units", report.units.rows)

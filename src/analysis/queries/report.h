@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/queries/gpu_kernels.h"
 #include "analysis/queries/growth.h"
 #include "analysis/queries/ranking.h"
 
@@ -77,6 +78,8 @@ struct Report {
   /// Only where rustc ran.
   Ranking generics;
   std::vector<BlowUp> blowUps;
+
+  std::vector<GpuKernel> kernels;
 
   /// In order of step.
   std::vector<Problem> problems;

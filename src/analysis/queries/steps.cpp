@@ -144,6 +144,8 @@ void writeJson(Json& json, const StepRow& row) {
       .field("container", pass.container)
       .field("skipped", bool{step.skipped})
       .field("changed_inside", bool{step.changedInside});
+  if (row.pressure)
+    writeFields(json, *row.pressure);
   json.key("changes").beginArray();
   for (const Change* change : row.changes())
     if (row.focus.empty() || std::ranges::binary_search(row.focus, change->unit))
@@ -198,8 +200,9 @@ void forEachStep(const Recording& recording, const StepQuery& query,
     passExists = passExists || std::ranges::any_of(process.passes, [&](const Pass& pass) {
                    return namesPass(*query.pass, pass);
                  });
+    PressureFinder pressure(recording, process);
     for (const StepIndex step : selectSteps(process, query, focus))
-      visit({process, step, focus});
+      visit({process, step, focus, pressure.of(process.steps[step])});
   }
   if (!unitExists)
     failUnknownUnit(recording, *query.unit);

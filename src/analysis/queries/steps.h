@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/queries/register_pressure.h"
 #include "model/recording.h"
 #include "support/json.h"
 
@@ -21,6 +22,8 @@ struct StepRow {
   StepIndex index;
   /// The units that the query named, ascending. Empty if it named none.
   std::span<const UnitId> focus;
+  /// Only in a compile for AMDGPU.
+  std::optional<PressureChange> pressure;
 
   const Step& step() const { return process.steps[index]; }
   /// The changes that the step itself made.

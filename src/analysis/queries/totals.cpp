@@ -3,6 +3,7 @@
 #include "analysis/queries/report.h"
 #include "analysis/queries/step_ir.h"
 #include "analysis/queries/totals_encoding.h"
+#include "format/kernel_counters.h"
 #include "format/process_writer.h"
 #include "format/replay_records.h"
 #include "format/totals_lane.h"
@@ -55,6 +56,7 @@ ProcessSummary summarise(const Process& process) {
                .waited = waitOf(process)},
       .recorderTime = counterOf(process, format::counter::recorderTime),
       .hasProblems = !findProblems(process).empty(),
+      .hasGpuKernels = counterOf(process, format::kernelCounters.back().name).has_value(),
       .caveats = caveatsOf(process),
       .blowUps = findBlowUps(process)};
   keepCostliest(summary.blowUps, blowUpsKept);

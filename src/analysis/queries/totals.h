@@ -21,6 +21,7 @@ struct ProcessSummary {
   Cost cost;
   std::optional<uint64_t> recorderTime;
   bool hasProblems = false;
+  bool hasGpuKernels = false;
   std::vector<Caveat> caveats;
   std::vector<BlowUp> blowUps;
 };

@@ -21,8 +21,8 @@ auto storedFields(MaybeConst<BlowUp> auto& blowUp) {
 }
 auto storedFields(MaybeConst<ProcessSummary> auto& summary) {
   return std::tie(summary.tool, summary.clock, summary.target, summary.steps, summary.versions,
-                  summary.cost, summary.recorderTime, summary.hasProblems, summary.caveats,
-                  summary.blowUps);
+                  summary.cost, summary.recorderTime, summary.hasProblems, summary.hasGpuKernels,
+                  summary.caveats, summary.blowUps);
 }
 
 // A build has millions of costs, so each starts with bits that say which values follow.

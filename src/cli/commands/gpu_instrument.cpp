@@ -1,12 +1,16 @@
 #include "cli/command.h"
 #include "cli/output.h"
+#include "gpu/markers/outcomes.h"
 #include "gpu/markers/settings.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/subprocess.h"
 #include "support/text.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <set>
 
 namespace passtrace::cli {
 namespace {
@@ -48,8 +52,9 @@ bool isProgram(const std::string& word, std::string_view program) {
 /// What clang needs, in a form that draws no warning from a command that only links.
 Arguments clangArguments(const std::string& plugin) {
   const auto headers = libraryDirectory().parent_path().parent_path() / "include";
-  return {"--start-no-unused-arguments", "-fpass-plugin=" + plugin, "-DSQTT_ENABLED=1",
-          "-idirafter" + headers.string(), "--end-no-unused-arguments"};
+  return {
+      "--start-no-unused-arguments", "-fpass-plugin=" + plugin,       "-DSQTT_ENABLED=1",
+      "-DAMD_SQTT_MARKER_ENABLE=1",  "-idirafter" + headers.string(), "--end-no-unused-arguments"};
 }
 
 /// The pass adds nothing the second time, so it can follow any pipeline, even one that has it.
@@ -90,6 +95,14 @@ void addToEveryClang(Invocation& invocation, const std::string& plugin) {
   invocation.environment[variable] = (inherited.empty() ? "#" : inherited) + edits;
 }
 
+/// Python runs the first `sitecustomize` on its path, and ours sets Triton's hook for its stages.
+void addToTriton(Invocation& invocation) {
+  constexpr const char* variable = "PYTHONPATH";
+  const std::string inherited = gpu::settingFromEnvironment(variable).value;
+  invocation.environment[variable] =
+      (libraryDirectory() / "triton").string() + (inherited.empty() ? "" : ":" + inherited);
+}
+
 void addPlugin(Invocation& invocation) {
   const std::string plugin = libraryDirectory() / "passtrace-gpu.so";
   Arguments& command = invocation.command;
@@ -104,6 +117,7 @@ void addPlugin(Invocation& invocation) {
       command.insert(command.begin() + 1, arguments.begin(), arguments.end());
   } else {
     addToEveryClang(invocation, plugin);
+    addToTriton(invocation);
   }
 }
 
@@ -115,6 +129,49 @@ bool linksSeveralModules(const Arguments& command) {
   const auto stopsEarly = [](const std::string& word) { return word == "-c" || word == "-S"; };
   return isProgram(command[0], "clang") && std::ranges::count_if(command, isModule) > 1 &&
          std::ranges::none_of(command, stopsEarly);
+}
+
+/// For a command in which no compiler reached the instrumenter.
+std::string whyNothingRan(const std::string& program) {
+  const std::string name = std::filesystem::path(program).filename();
+  if (name.starts_with("iree-"))
+    return "IREE has an LLVM of its own, which loads no plugin; `gpu run` takes the IR that "
+           "--iree-hal-dump-executable-intermediates-to writes";
+  if (isProgram(name, "nvcc"))
+    return "nvcc compiles for NVIDIA's GPUs, and markers need AMD's thread trace";
+  if (isProgram(name, "clang") || isProgram(name, "hipcc"))
+    return "the command ran no LLVM pipeline, as when it only preprocesses or links";
+  return fmt::format(
+      "{} compiled nothing with clang or Triton; a build may be up to date or cached, and "
+      "other compilers, such as IREE, XLA and nvcc, load no plugin",
+      name);
+}
+
+/// Empty if something was. `outcomes` has a line for each module.
+std::string whyNothingWasInstrumented(std::string_view outcomes, const std::string& program) {
+  std::set<std::string> reasons;
+  std::set<std::string_view> targets;
+  bool usesTriton = false;
+  for (const std::string_view line : splitLines(outcomes)) {
+    if (line == gpu::outcome::instrumented)
+      return "";
+    if (line.starts_with(gpu::outcome::otherTarget))
+      targets.insert(line.substr(gpu::outcome::otherTarget.size()));
+    else if (line == gpu::outcome::triton)
+      usesTriton = true;
+    else
+      reasons.emplace(line);
+  }
+  // The host half of a HIP compile is beside the point.
+  if (!reasons.empty())
+    return fmt::format("{}", fmt::join(reasons, "; "));
+  if (!targets.empty())
+    return fmt::format("the code is for {}, and markers need an AMD GPU",
+                       fmt::join(targets, " and "));
+  if (usesTriton)
+    return "Triton compiled no kernel; any that it took from its cache are as an earlier run with "
+           "these settings left them, and TRITON_ALWAYS_COMPILE=1 compiles them again";
+  return whyNothingRan(program);
 }
 
 class GpuInstrument : public Command {
@@ -148,11 +205,15 @@ public:
     option("--first-id", variables::firstId, "auto|hash|N",
            "Where ids start; hash keeps files that are linked together apart");
     options.flag("--no-resources", skipsResources_,
-                 "Do not report registers, code size and occupancy, which takes two more compiles");
-    options.trailingCommand(command_, "A clang, hipcc or opt command, or a build that runs clang");
+                 "Do not report what the markers change, which takes up to two more compiles");
+    options.trailingCommand(command_,
+                            "A clang, hipcc or opt command, or one that runs clang or Triton");
   }
 
-  int run() override {
+  int run() override { return exitLike(compile()); }
+
+private:
+  Outcome compile() {
     const GivenSettings given = givenSettings();
     const gpu::ParsedSettings parsed = gpu::parseSettings([&](const char* variable) {
       const auto found = given.find(variable);
@@ -173,14 +234,20 @@ public:
     if (parsed.settings.idStart == gpu::IdStart::Automatic && linksSeveralModules(command_))
       invocation.environment[variables::firstId] = "hash";
     addPlugin(invocation);
+    const TemporaryDirectory folder;
+    const std::string outcomes = folder.path() / "outcomes";
+    writeFile(outcomes, "");
+    invocation.environment[gpu::outcome::variable] = outcomes;
 
-    const Outcome outcome = passtrace::run(invocation);
+    Outcome outcome = passtrace::run(invocation);
     if (!outcome.startFailure.empty())
       printError(outcome.startFailure);
-    return exitLike(outcome);
+    if (const std::string why = whyNothingWasInstrumented(readFile(outcomes), command_[0]);
+        outcome.status == 0 && !why.empty())
+      printWarning("nothing was instrumented: " + printable(why));
+    return outcome;
   }
 
-private:
   /// A flag or option, and the variable that takes it into the compiler.
   struct Setting {
     std::string name, variable;

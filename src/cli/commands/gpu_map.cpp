@@ -23,6 +23,10 @@ const std::string& functionOf(const MarkerEntry& entry) {
   return isCode ? entry.name : entry.function;
 }
 
+std::string instructionsOf(const MarkerEntry& entry) {
+  return entry.instructions.empty() ? "" : describeInstructions(entry.instructions);
+}
+
 void printJson(const MarkerTable& table, size_t tableNumber, const MarkerEntry& entry) {
   const gpu::SourceLine place = entry.location.empty() ? gpu::SourceLine() : entry.location[0];
   Json json;
@@ -43,6 +47,7 @@ void printJson(const MarkerTable& table, size_t tableNumber, const MarkerEntry& 
   json.endArray()
       .field("payload_words", entry.payloadWords)
       .field("bytes", ifKnown(entry.access ? entry.access->bytes : 0))
+      .field("instruction", ifKnown(instructionsOf(entry)))
       .field("operations", ifKnown(entry.operations))
       .field("full_id", ifKnown(entry.fullId))
       .field("table", tableNumber)
@@ -75,12 +80,13 @@ void printText(const MarkerTable& table) {
               {"name", Table::Left, 48},
               {"function", Table::Left, 32},
               {"payload", Table::Right},
-              {"location"}});
+              {"location"},
+              {"instruction"}});
   const auto numberCell = [](uint32_t number) { return number ? std::to_string(number) : "-"; };
   for (const MarkerEntry& entry : table.entries)
     rows.addRow({numberCell(entry.id), std::string(kindName(entry.kind)), demangle(entry.name),
                  entry.function.empty() ? "-" : demangleName(entry.function),
-                 numberCell(entry.payloadWords), locationCell(entry)});
+                 numberCell(entry.payloadWords), locationCell(entry), instructionsOf(entry)});
   rows.print();
 }
 

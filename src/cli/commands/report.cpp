@@ -1,5 +1,6 @@
 #include "analysis/queries/report.h"
 #include "cli/command.h"
+#include "cli/kernel_printers.h"
 #include "cli/output.h"
 #include "cli/printers.h"
 #include "cli/ranking_table.h"
@@ -211,6 +212,7 @@ public:
     printSummary(path_, report, clock);
     printTrouble(path_, report);
     printBlowUps(report, clock);
+    printGpuKernels(report.kernels);
     printSection(report.phases, RankBy::Phase, clock);
     printSection(report.passes, RankBy::Pass, clock);
     printSection(report.units, RankBy::Unit, clock);

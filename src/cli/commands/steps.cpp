@@ -1,6 +1,7 @@
 #include "analysis/queries/steps.h"
 #include "analysis/queries/selection.h"
 #include "cli/command.h"
+#include "cli/kernel_printers.h"
 #include "cli/output.h"
 #include "cli/printers.h"
 #include "cli/replaying.h"
@@ -93,7 +94,7 @@ public:
                     measured(timeCell(step.selfTime(), clock)),
                     measured(bytesCell(step.hasMemory ? std::optional<int64_t>(step.memory.bytes)
                                                       : std::nullopt)),
-                    describeSize(row), describeEffect(row),
+                    describeSize(row), describeEffect(row) + describePressure(row.pressure),
                     indent + row.process.pass(step.pass).name, describeUnit(row.process, step)});
     });
     if (count == 0) {

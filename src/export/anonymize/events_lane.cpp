@@ -12,14 +12,6 @@ namespace {
 
 using namespace format;
 
-/// `LLVM 22.1.8`
-bool isCompilerVersion(std::string_view text) {
-  return std::ranges::all_of(split(text, ' '), [](std::string_view word) {
-    return isListed(" LLVM MLIR Halide IREE Triton TensorFlow clang ", word) ||
-           word.find_first_not_of("0123456789.") == std::string_view::npos;
-  });
-}
-
 std::string scrubProperty(std::string_view key, std::string_view value, Context context) {
   if (key == property::target || key == property::device)
     return scrubTarget(value, context);

@@ -158,6 +158,13 @@ std::string scrubCommandArgument(std::string_view argument, Context context) {
          (flag == argument ? "" : "=" + context.rename(argument.substr(flag.size() + 1)));
 }
 
+bool isCompilerVersion(std::string_view text) {
+  return std::ranges::all_of(split(text, ' '), [](std::string_view word) {
+    return isListed(" LLVM MLIR Halide IREE Triton TensorFlow clang ", word) ||
+           word.find_first_not_of("0123456789.") == std::string_view::npos;
+  });
+}
+
 std::string scrubTarget(std::string_view target, Context context) {
   constexpr std::string_view halideFeatures =
       " no_runtime no_asserts no_bounds_query jit user_context sse41 avx512_skylake "

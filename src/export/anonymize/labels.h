@@ -21,6 +21,8 @@ std::string scrubPipelineText(std::string_view text, Context context);
 std::string scrubUnitName(std::string_view name, const format::UnitRecord& unit, Context context);
 std::string scrubTool(std::string_view tool, Context context);
 std::string scrubCommandArgument(std::string_view argument, Context context);
+/// `LLVM 22.1.8`
+bool isCompilerVersion(std::string_view text);
 /// A triple, a processor, or one of Halide's targets.
 std::string scrubTarget(std::string_view target, Context context);
 

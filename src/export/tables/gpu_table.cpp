@@ -6,6 +6,7 @@ namespace {
 
 struct SiteRow {
   std::string dispatch;
+  std::string instruction;
   gpu::Site site;
 
   gpu::SourceLine place() const {
@@ -17,7 +18,9 @@ std::vector<SiteRow> siteRows(const Source& source) {
   std::vector<SiteRow> rows;
   if (std::optional<gpu::Dispatch> dispatch = gpu::loadDispatch(source.recording, source.process))
     for (gpu::Site& site : dispatch->sites)
-      rows.push_back({dispatch->name, std::move(site)});
+      rows.push_back({dispatch->name,
+                      site.instructions.empty() ? "" : gpu::describeInstructions(site.instructions),
+                      std::move(site)});
   return rows;
 }
 
@@ -41,7 +44,8 @@ Table gpuSitesTable() {
        PASSTRACE_FIELD("lines_touched", Integer,
                        integer(row.site.lines, &gpu::CacheLines::touched)),
        PASSTRACE_FIELD("lines_ideal", Integer, integer(row.site.lines, &gpu::CacheLines::ideal)),
-       PASSTRACE_FIELD("assumed", Flag, row.site.isAssumed)});
+       PASSTRACE_FIELD("assumed", Flag, row.site.isAssumed),
+       PASSTRACE_FIELD("instruction", Text, text(row.instruction))});
 }
 
 } // namespace passtrace::tables

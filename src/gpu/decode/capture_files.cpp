@@ -118,6 +118,14 @@ void readCopiedTables(const JsonTree& root, DispatchFiles& files) {
     if (const Row row = entry.items(); areNumbers(row, 3))
       texts[row[0].number()] += fmt::format("M:shader_clock_bits={};shader_clock_shift={}\n",
                                             row[1].number(), row[2].number());
+  for (const JsonTree& entry : root["sqtt_funcmap_payloads"].items()) {
+    if (const Row row = entry.items(); areNumbers(row, 3))
+      texts[row[0].number()] +=
+          fmt::format("R:{}:extra_payload_count={}\n", row[1].number(), row[2].number());
+    else
+      noteBadRow(files, "code.json");
+  }
+  files.listsPayloads = !root["sqtt_funcmap_payloads"].items().empty();
   for (const auto& [codeObject, text] : texts)
     files.tables[codeObject] = parseTable(text);
 }

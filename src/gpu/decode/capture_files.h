@@ -61,6 +61,7 @@ struct DispatchFiles {
   std::vector<CodeLine> code;
   /// What code.json repeats of each code object's table.
   std::map<uint64_t, MarkerTable> tables;
+  bool listsPayloads = false;
   std::vector<Caveat> caveats;
 };
 

@@ -27,6 +27,16 @@ bool isSameKernel(std::string_view symbol, std::string_view name) {
   return symbol == name || demangle(symbol) == name;
 }
 
+/// For a table that does not say: the length of a full address block tells, or else the target.
+unsigned waveSizeOf(const MarkerTable& table) {
+  for (const MarkerEntry& entry : table.entries)
+    for (const unsigned size : {32, 64})
+      if (entry.form == BlockForm::Full &&
+          entry.payloadWords == addressPayloadWords(entry.access->space, entry.form, size))
+        return size;
+  return table.target.starts_with("gfx1") ? 32 : 64;
+}
+
 } // namespace
 
 std::vector<CodeObject> readCodeObjects(const fs::path& folder, std::vector<Caveat>& caveats) {
@@ -117,10 +127,10 @@ const Codebook& KernelCodebooks::open(Candidate& candidate) {
   if (isTargetGiven_ || table.target.empty())
     table.target = target_;
   if (table.waveSize == 0)
-    table.waveSize = table.target.starts_with("gfx1") ? 32 : 64;
+    table.waveSize = waveSizeOf(table);
   for (const std::string& problem : table.problems)
     addCaveat(caveats_, {"bad_table", problem});
-  if (candidate.isCopy)
+  if (candidate.isCopy && !files_.listsPayloads)
     addCaveat(caveats_,
               {"no_code_object",
                fmt::format("code object {} is not in the capture, so its markers come from "

@@ -28,7 +28,7 @@ Codebook::Codebook(uint64_t codeObject, MarkerTable table)
       const uint32_t words = addressPayloadWords(entry.access->space, entry.form, table_.waveSize);
       if (entry.payloadWords == 0 || entry.payloadWords == words) {
         meaning.payloadWords = words;
-        meaning.rules = rulesFor(table_.target, table_.waveSize, *entry.access);
+        meaning.rules = rulesFor(table_.target, table_.waveSize, *entry.access, entry.instructions);
       }
     }
     if (meaning.payloadWords > mostPayloadWords)

@@ -276,6 +276,8 @@ void DispatchWriter::writeSite(const SiteState& site) {
     writeAbout(site.time);
   if (site.skew.meetings != 0)
     writeAbout(site.skew);
+  for (const auto& [mnemonic, offset, bytes, parts, isAssumed] : entry.instructions)
+    writeAbout(EmittedRecord{0, mnemonic, offset, bytes, parts, isAssumed, table.backEnd});
   const AccessTotals& totals = site.accesses;
   if (entry.access)
     writeAbout(AccessRecord{0, *entry.access, totals.count != 0, table.target, table.waveSize,
@@ -297,7 +299,25 @@ void DispatchWriter::writeOccupancy(DecodedDispatch& dispatch) {
   dispatch.peakWaves = peakOverlap(all);
 }
 
+void DispatchWriter::addBackEndCaveats() {
+  std::set<const Codebook*> seen;
+  for (const auto& [key, site] : sites_) {
+    if (site.accesses.count == 0 || !seen.insert(site.codebook).second)
+      continue;
+    const MarkerTable& table = site.codebook->table();
+    if (!table.otherCompiler.empty())
+      addCaveat("other_back_end",
+                fmt::format("the figures are for the instructions that {} emits; the IR is from "
+                            "{}, whose own back end may choose others",
+                            table.backEnd, table.otherCompiler));
+    addCaveat("untraced_instructions",
+              "the back end adds a memory instruction of its own, which has no figure",
+              table.untraced);
+  }
+}
+
 DecodedDispatch DispatchWriter::finish() {
+  addBackEndCaveats();
   DecodedDispatch dispatch{.name = info_.name,
                            .waves = waves_,
                            .tracedWaves = tracedWaves_,

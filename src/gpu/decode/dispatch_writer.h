@@ -75,6 +75,7 @@ private:
   PassId passOf(SiteState& site);
   const Kernel& kernel(const std::string& symbol);
   void addEvents(const WaveInfo& info, const DecodedWave& wave, format::Stream* timeline);
+  void addBackEndCaveats();
   void writeSite(const SiteState& site);
   void writeOccupancy(DecodedDispatch& dispatch);
 

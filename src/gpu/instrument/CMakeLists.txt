@@ -7,7 +7,7 @@ foreach(major IN LISTS PASSTRACE_LLVM_MAJORS)
   target_precompile_headers(${library} PRIVATE precompiled.h)
 
   set(plugin passtrace-gpu-${major})
-  add_library(${plugin} MODULE plugin/plugin.cpp plugin/resources.cpp)
+  add_library(${plugin} MODULE plugin/plugin.cpp)
   target_link_libraries(${plugin} PRIVATE ${library})
   target_compile_definitions(${plugin} PRIVATE PASSTRACE_VERSION="${PROJECT_VERSION}")
   target_link_options(${plugin} PRIVATE LINKER:--as-needed LINKER:--exclude-libs,ALL)

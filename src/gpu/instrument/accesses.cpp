@@ -72,7 +72,7 @@ private:
       return;
     } else if (name.starts_with("global.load.lds") || name.starts_with("load.to.lds")) {
       addPointer(operand(0), Operation::Load, constantOrZero(operand(2)));
-      addStoreIntoLds();
+      addStoreIntoLds(operand(3));
     } else if (name.starts_with("global.load.tr") || name.starts_with("ds.read.tr") ||
                name.starts_with("ds.load.tr")) {
       addPointer(operand(0), Operation::Load, sizeOf(&instruction_));
@@ -82,7 +82,9 @@ private:
     }
   }
 
-  void addStoreIntoLds() {
+  void addStoreIntoLds(Value* offset) {
+    for (MemoryAccess& load : accesses_)
+      load.fixedOffset = constantOrZero(offset);
     accesses_.push_back({{Space::Lds, Operation::Store, constantOrZero(operand(2))}});
   }
 
@@ -108,7 +110,7 @@ private:
     buffer.scalarOffset = operand(next);
     accesses_.push_back(buffer);
     if (loadsIntoLds)
-      addStoreIntoLds();
+      addStoreIntoLds(operand(next + 1));
   }
 
   Instruction& instruction_;

@@ -21,6 +21,9 @@ struct MemoryAccess {
   llvm::Value* scalarOffset = nullptr;
   llvm::Value* index = nullptr;
 
+  /// What a load straight into LDS adds to its address.
+  int32_t fixedOffset = 0;
+
   bool isVectorMemory() const { return access.space == Space::Global || isBuffer(access.space); }
 };
 

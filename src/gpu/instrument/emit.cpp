@@ -23,7 +23,8 @@ bool maySetM0(const CallInst& call) {
 bool setsM0ByHand(Module& module) {
   for (Function& function : module)
     for (Instruction& instruction : instructions(function))
-      if (auto* call = dyn_cast<CallInst>(&instruction); call && maySetM0(*call))
+      if (auto* call = dyn_cast<CallInst>(&instruction);
+          call && maySetM0(*call) && !sourceMarkerAt(*call))
         return true;
   return false;
 }

@@ -4,9 +4,13 @@
 #include "gpu/instrument/function_scopes.h"
 #include "gpu/instrument/ids.h"
 #include "gpu/instrument/llvm_versions.h"
+#include "gpu/instrument/private_arrays.h"
 #include "gpu/instrument/source_markers.h"
+#include "gpu/markers/outcomes.h"
+#include "support/demangle.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 namespace passtrace::gpu {
@@ -35,9 +39,13 @@ FunctionSet prepare(Module& module, const Settings& settings) {
   return functions;
 }
 
+bool marksAccesses(const Settings& settings) {
+  return settings.memoryGroups || settings.ldsSites || settings.serializeLds ||
+         settings.memoryAddresses || settings.ldsAddresses;
+}
+
 bool asksForSites(const Settings& settings) {
-  return settings.barriers || settings.memoryGroups || settings.ldsSites || settings.serializeLds ||
-         settings.functions || settings.memoryAddresses || settings.ldsAddresses;
+  return settings.barriers || settings.functions || marksAccesses(settings);
 }
 
 Error checkTarget(const GpuTarget& target) {
@@ -86,6 +94,36 @@ void embedTable(Module& module, const MarkerTable& table) {
   appendToUsed(module, {global});
 }
 
+std::string describePlace(const Instruction& access) {
+  const DILocation* place = access.getDebugLoc();
+  if (!place)
+    return "in " + demangleName(sourceSymbol(*access.getFunction()));
+  return (place->getFilename() + ":" + Twine(place->getLine()) + ":" + Twine(place->getColumn()))
+      .str();
+}
+
+MarkerCost measureCost(Module& marked, const std::optional<Trial>& plain, const EmittedCode& code,
+                       const TrialOptions& backEnd, const DenseSet<Instruction*>& original) {
+  const std::optional<Trial> trial = compileTrial(marked, backEnd);
+  MarkerCost cost{plain ? plain->resources : ModuleResources(),
+                  trial ? trial->resources : ModuleResources()};
+  if (plain && trial)
+    for (const auto& [access, before, after] : code.differencesIn(*trial))
+      if (original.contains(access))
+        ++cost.changedSites[describePlace(*access) + ": " + before + " becomes " + after];
+  return cost;
+}
+
+/// Tells the module's own accesses from those of a lock.
+DenseSet<Instruction*> memoryInstructions(Module& module) {
+  DenseSet<Instruction*> found;
+  for (Function& function : module)
+    for (Instruction& instruction : instructions(function))
+      if (instruction.mayReadOrWriteMemory() && !sourceMarkerAt(instruction))
+        found.insert(&instruction);
+  return found;
+}
+
 } // namespace
 
 bool needsInstrumenting(const Module& module) {
@@ -100,10 +138,13 @@ void prepareModule(Module& module, const Settings& settings) {
     prepare(module, settings);
 }
 
-Expected<Summary> instrumentModule(Module& module, const Settings& requested) {
-  Summary summary;
+Expected<Summary> instrumentModule(Module& module, const Settings& requested,
+                                   const TrialOptions& backEnd, const std::string& otherCompiler) {
+  if (const Triple triple(tripleOf(module)); !triple.isAMDGCN())
+    return Summary{std::string(outcome::otherTarget) + triple.str()};
   if (!needsInstrumenting(module))
-    return summary;
+    return Summary{"the IR has markers already"};
+  Summary summary;
   Settings settings = requested;
   const FunctionSet functions = prepare(module, settings);
   if (NamedMDNode* tag = module.getNamedMetadata(preparedTag))
@@ -111,17 +152,32 @@ Expected<Summary> instrumentModule(Module& module, const Settings& requested) {
   if (functions.empty() && any_of(module, isKernel) && !settings.kernels.empty())
     summary.warnings.push_back("no kernel matches " + settings.kernels);
 
+  if (functions.empty()) {
+    summary.outcome = settings.kernels.empty() ? "the GPU code defines no function"
+                                               : "no kernel matches " + settings.kernels;
+    return summary;
+  }
+
+  std::optional<Trial> plain;
+  if (marksAccesses(settings))
+    summary.privateArrays = movePrivateArraysToLds(module, functions.getArrayRef(), backEnd.level);
+  if (marksAccesses(settings) || settings.reportResources)
+    plain = compileTrial(module, backEnd);
+  const EmittedCode code(plain);
   const GpuTarget target = targetOf(module);
-  Expected<Plan> plan = planMarkers(functions, settings, target.waveSize);
+  Expected<Plan> plan = planMarkers(functions, settings, target.waveSize, code);
   if (!plan)
     return plan.takeError();
-  if (functions.empty() || (plan->functions.empty() && !asksForSites(settings)))
+  if (plan->functions.empty() && !asksForSites(settings)) {
+    summary.outcome = "the code has no markers of its own, and no option such as --barriers or "
+                      "--lds asks for any";
     return summary;
+  }
 
   if (Error error = checkTarget(target))
     return error;
   // One build may be for several processors, so this is no error.
-  if (!target.hasClockRegister() && std::exchange(settings.clockBits, 0))
+  if (!target.hasClock() && std::exchange(settings.clockBits, 0))
     summary.warnings.push_back(std::string(variables::clockBits) +
                                " is for gfx12, and ignored for " + target.name);
   if (Error error = checkPayloads(*plan, settings))
@@ -130,10 +186,23 @@ Expected<Summary> instrumentModule(Module& module, const Settings& requested) {
           assignIds(module, *plan, settings, target.hasShortMarkers() && !settings.clockBits))
     return error;
 
+  const DenseSet<Instruction*> original = memoryInstructions(module);
   emitMarkers(module, *plan, target, settings);
-  embedTable(module, makeTable(module, functions, *plan, target, settings));
+  MarkerTable table = makeTable(module, functions, *plan, target, settings);
+  if (plain && marksAccesses(settings)) {
+    table.backEnd = "LLVM " LLVM_VERSION_STRING;
+    table.otherCompiler = otherCompiler;
+    table.untraced = plain->untraced;
+  } else if (marksAccesses(settings)) {
+    summary.warnings.emplace_back("the back end fails on a copy of this module, so its sites are "
+                                  "those of the IR and name no instruction");
+  }
+  embedTable(module, table);
+  if (settings.reportResources)
+    summary.cost = measureCost(module, plain, code, backEnd, original);
 
-  summary.isInstrumented = true;
+  summary.outcome = plan->siteCounts.empty() ? "the kernels have no site of the sorts asked for"
+                                             : outcome::instrumented;
   summary.target = target.name;
   summary.sites = std::move(plan->siteCounts);
   summary.lacksDebugInfo =

@@ -12,7 +12,19 @@
 #define PASSTRACE_PASS_PLUGIN_HEADER "llvm/Passes/PassPlugin.h"
 #endif
 
+namespace llvm {
+class LLVMTargetMachine;
+class TargetMachine;
+} // namespace llvm
+
 namespace passtrace::gpu {
+
+/// The class that has `createPassConfig`.
+#if LLVM_VERSION_MAJOR >= 20
+using CodeGenMachine = llvm::TargetMachine;
+#else
+using CodeGenMachine = llvm::LLVMTargetMachine;
+#endif
 
 /// The module's triple, in the form that `TargetRegistry` takes.
 #if LLVM_VERSION_MAJOR >= 21

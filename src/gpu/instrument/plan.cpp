@@ -1,9 +1,11 @@
 #include "gpu/instrument/plan.h"
 
+#include "gpu/instrument/placement.h"
 #include "gpu/instrument/source_markers.h"
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InlineAsm.h>
 
 namespace passtrace::gpu {
@@ -32,6 +34,9 @@ Instruction* nextInCode(Instruction& instruction) {
 /// The constant that a numeric marker's word comes to, even where nothing has folded it.
 ConstantInt* constantWord(Value* word, const DataLayout& layout, unsigned depth = 0) {
   word = lookThroughVariables(word);
+  if (auto* call = dyn_cast<CallInst>(word);
+      call && amdgcnIntrinsicName(*call).starts_with("readfirstlane"))
+    word = lookThroughVariables(call->getArgOperand(0));
   auto* operation = dyn_cast<BinaryOperator>(word);
   if (!operation || depth == 4)
     return dyn_cast<ConstantInt>(word);
@@ -106,14 +111,17 @@ MarkerEntry entryAt(Instruction& instruction, EntryKind kind, std::string name) 
 
 class Planner {
 public:
-  Planner(const Settings& settings, unsigned waveSize) : settings_(settings), waveSize_(waveSize) {}
+  Planner(const Settings& settings, unsigned waveSize, const EmittedCode& code)
+      : settings_(settings), waveSize_(waveSize), code_(code) {}
 
   Expected<Plan> plan(const FunctionSet& functions) {
     for (Function* function : functions) {
+      dominators_.recalculate(*function);
       for (BasicBlock& block : *function)
         planBlock(block);
       if (!sites_.empty())
-        plan_.functions.push_back({function, std::exchange(sites_, {})});
+        placeAroundMerges(
+            plan_.functions.emplace_back(FunctionPlan{function, std::exchange(sites_, {})}), code_);
     }
     if (!error_.empty())
       return createStringError(inconvertibleErrorCode(), error_);
@@ -195,43 +203,48 @@ private:
     if (locks)
       sites_.push_back({.kind = Site::Lock, .instruction = &instruction});
     for (const MemoryAccess& access : accesses) {
-      // An address block names its site, so no other marker is needed.
-      if (access.address &&
-          (access.isVectorMemory() ? settings_.memoryAddresses : settings_.ldsAddresses))
-        planAddresses(instruction, access);
-      else if (marksLds && isLds(access))
-        planLdsSite(instruction, access);
+      const bool tracesAddresses =
+          access.address &&
+          (access.isVectorMemory() ? settings_.memoryAddresses : settings_.ldsAddresses);
+      if (tracesAddresses || (marksLds && isLds(access)))
+        if (std::optional<EmittedCode::Fate> fate = code_.fateOf(instruction, access))
+          planAccess(instruction, access, std::move(*fate), tracesAddresses);
     }
     if (locks)
       sites_.push_back({.kind = Site::Unlock, .instruction = &instruction, .comesAfter = true});
   }
 
-  void planLdsSite(Instruction& instruction, const MemoryAccess& access) {
-    MarkerEntry entry = entryAt(instruction, EntryKind::Point,
-                                "lds_" + std::string(operationName(access.access.operation)));
-    entry.access = access.access;
-    sites_.push_back(
-        {.instruction = &instruction, .entry = addEntry(std::move(entry)), .access = access});
-    ++plan_.siteCounts["LDS site"];
-  }
+  void planAccess(Instruction& instruction, const MemoryAccess& access, EmittedCode::Fate fate,
+                  bool tracesAddresses) {
+    Site site{.instruction = &instruction, .access = access};
+    // The back end sinks a load to where its value is used, and fewer lanes may get there.
+    if (fate.block && !settings_.serializeLds &&
+        dominators_.dominates(instruction.getParent(), fate.block))
+      site.instruction = &*fate.block->getFirstInsertionPt();
+    else if (fate.block)
+      for (EmittedInstruction& emitted : fate.instructions)
+        emitted.isAssumed = true;
 
-  void planAddresses(Instruction& instruction, const MemoryAccess& access) {
-    const auto addBlock = [&](BlockForm form) {
-      MarkerEntry entry =
-          entryAt(instruction, EntryKind::Point, addressBlockName(access.access, form));
-      entry.payloadWords = addressPayloadWords(access.access.space, form, waveSize_);
+    const auto add = [&](BlockForm form) {
+      MarkerEntry entry = entryAt(
+          instruction, EntryKind::Point,
+          form != BlockForm::None ? addressBlockName(access.access, form)
+                                  : "lds_" + std::string(operationName(access.access.operation)));
+      if (form != BlockForm::None)
+        entry.payloadWords = addressPayloadWords(access.access.space, form, waveSize_);
       entry.access = access.access;
       entry.form = form;
+      entry.instructions = fate.instructions;
+      entry.operations = fate.members > 1 ? fate.members : 0;
       return addEntry(std::move(entry));
     };
-    Site site{.kind = Site::Addresses,
-              .instruction = &instruction,
-              .entry = addBlock(BlockForm::Full),
-              .access = access};
-    if (settings_.compact)
-      site.compactEntry = addBlock(BlockForm::Compact);
+    // An address block names its site, so no other marker is needed.
+    site.kind = tracesAddresses ? Site::Addresses : Site::Mark;
+    site.entry = add(tracesAddresses ? BlockForm::Full : BlockForm::None);
+    if (tracesAddresses && settings_.compact)
+      site.compactEntry = add(BlockForm::Compact);
     sites_.push_back(site);
-    ++plan_.siteCounts["address block"];
+    ++plan_.siteCounts[tracesAddresses ? "address block" : "LDS site"];
   }
 
   void planSourceMarker(Instruction& instruction, const SourceMarker& marker) {
@@ -310,6 +323,8 @@ private:
 
   const Settings& settings_;
   const unsigned waveSize_;
+  const EmittedCode& code_;
+  DominatorTree dominators_;
   PointerOrigins origins_;
   Plan plan_;
   std::vector<Site> sites_;
@@ -324,8 +339,8 @@ private:
 } // namespace
 
 Expected<Plan> planMarkers(const FunctionSet& functions, const Settings& settings,
-                           unsigned waveSize) {
-  return Planner(settings, waveSize).plan(functions);
+                           unsigned waveSize, const EmittedCode& code) {
+  return Planner(settings, waveSize, code).plan(functions);
 }
 
 } // namespace passtrace::gpu

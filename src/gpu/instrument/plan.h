@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/instrument/accesses.h"
+#include "gpu/instrument/emitted_code.h"
 #include "gpu/instrument/selection.h"
 #include "gpu/markers/encoding.h"
 #include "gpu/markers/settings.h"
@@ -54,6 +54,6 @@ struct Plan {
 };
 
 llvm::Expected<Plan> planMarkers(const FunctionSet& functions, const Settings& settings,
-                                 unsigned waveSize);
+                                 unsigned waveSize, const EmittedCode& code);
 
 } // namespace passtrace::gpu

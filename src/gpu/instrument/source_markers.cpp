@@ -13,7 +13,6 @@ namespace {
 
 using namespace llvm;
 
-constexpr StringRef headerPrefix = "__sqtt_named_marker_";
 /// By `SourceMarker::Kind`. From `enter` on, these also end the names of the header's functions.
 constexpr StringRef kindNames[] = {"function", "enter", "exit", "point", "data"};
 constexpr StringRef kindAttribute = "passtrace-marker";
@@ -27,9 +26,16 @@ std::optional<SourceMarker::Kind> kindNamed(StringRef name) {
   return static_cast<SourceMarker::Kind>(found - kindNames);
 }
 
+/// AMD's header has declared its functions under two sets of names.
+std::optional<SourceMarker::Kind> headerFunctionKind(const Function* function) {
+  StringRef name = function ? function->getName() : "";
+  const bool isMarker = name.consume_front("__sqtt_named_marker_") ||
+                        (name.consume_front("sqtt_marker_") && function->isDeclaration());
+  return isMarker ? kindNamed(name) : std::nullopt;
+}
+
 std::optional<SourceMarker> headerMarker(CallInst& call) {
-  StringRef callee = call.getCalledFunction() ? call.getCalledFunction()->getName() : "";
-  const auto kind = callee.consume_front(headerPrefix) ? kindNamed(callee) : std::nullopt;
+  const auto kind = headerFunctionKind(call.getCalledFunction());
   if (!kind || call.arg_size() != (kind == SourceMarker::Data ? 2 : 1) || !call.use_empty())
     return std::nullopt;
   SourceMarker marker{*kind};
@@ -42,8 +48,17 @@ std::optional<SourceMarker> headerMarker(CallInst& call) {
   return marker;
 }
 
-bool isWordIntrinsic(const Function& function) {
-  return function.getName().starts_with("llvm.amdgcn.s.ttracedata");
+/// The headers trace a number with the intrinsic or, where M0 needs a longer wait, with assembly.
+bool tracesWord(const CallInst& call) {
+  if (const auto* assembly = dyn_cast<InlineAsm>(call.getCalledOperand())) {
+    SmallVector<StringRef, 3> lines;
+    StringRef(assembly->getAsmString()).split(lines, '\n');
+    return lines.size() == 3 && lines[0] == "s_mov_b32 m0, $1" && lines[1].starts_with("s_nop ") &&
+           lines[2] == "s_ttracedata" && call.getType()->isIntegerTy() && !call.arg_empty() &&
+           call.getArgOperand(0)->getType()->isIntegerTy();
+  }
+  return call.getCalledFunction() &&
+         call.getCalledFunction()->getName().starts_with("llvm.amdgcn.s.ttracedata");
 }
 
 SmallVector<CallInst*> callsOf(Function& function) {
@@ -58,7 +73,7 @@ SmallVector<CallInst*> callsOf(Function& function) {
 SmallVector<CallInst*> pinNamedCalls(Module& module, Ordering ordering) {
   SmallVector<CallInst*> unnamed;
   for (Function& function : module) {
-    if (!function.getName().starts_with(headerPrefix))
+    if (!headerFunctionKind(&function))
       continue;
     for (CallInst* call : callsOf(function)) {
       const std::optional<SourceMarker> marker = headerMarker(*call);
@@ -96,6 +111,8 @@ std::optional<SourceMarker> sourceMarkerAt(Instruction& instruction) {
   auto* call = dyn_cast<CallInst>(&instruction);
   if (!call)
     return std::nullopt;
+  if (tracesWord(*call))
+    return SourceMarker{SourceMarker::Word, std::nullopt, call->getArgOperand(0)};
   if (call->isInlineAsm()) {
     const auto kind = kindNamed(call->getFnAttr(kindAttribute).getValueAsString());
     if (!kind)
@@ -103,8 +120,6 @@ std::optional<SourceMarker> sourceMarkerAt(Instruction& instruction) {
     return SourceMarker{*kind, call->getFnAttr(nameAttribute).getValueAsString(),
                         call->arg_empty() ? nullptr : call->getArgOperand(0)};
   }
-  if (call->getCalledFunction() && isWordIntrinsic(*call->getCalledFunction()))
-    return SourceMarker{SourceMarker::Word, std::nullopt, call->getArgOperand(0)};
   return headerMarker(*call);
 }
 
@@ -142,19 +157,22 @@ void pinUserMarkers(Module& module, Ordering ordering) {
   }
 
   for (Function& function : make_early_inc_range(module)) {
-    if (function.getName().starts_with(headerPrefix) && function.use_empty())
-      function.eraseFromParent();
-    else if (isWordIntrinsic(function))
-      // Merged across the arms of a branch, two markers would become one with a divergent word.
-      for (CallInst* call : callsOf(function))
+    // Merged across the arms of a branch, two markers would become one with a divergent word.
+    for (Instruction& instruction : instructions(function))
+      if (auto* call = dyn_cast<CallInst>(&instruction); call && tracesWord(*call))
         call->setCannotMerge();
+    if (headerFunctionKind(&function) && function.use_empty())
+      function.eraseFromParent();
   }
 }
 
 void removeSourceMarkers(Function& function) {
   for (Instruction& instruction : make_early_inc_range(instructions(function)))
-    if (sourceMarkerAt(instruction))
+    if (sourceMarkerAt(instruction)) {
+      if (!instruction.use_empty())
+        instruction.replaceAllUsesWith(PoisonValue::get(instruction.getType()));
       instruction.eraseFromParent();
+    }
 }
 
 } // namespace passtrace::gpu

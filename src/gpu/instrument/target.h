@@ -32,7 +32,11 @@ struct GpuTarget {
 
   bool hasShortMarkers() const { return major >= 10; }
   bool hasScalarAtomics() const { return major == 9 || (major == 10 && minor < 3); }
-  bool hasClockRegister() const { return major == 12; }
+  bool hasClock() const { return major == 12; }
+  /// From gfx1250, the clock is no hardware register.
+  bool hasClockInstruction() const { return major == 12 && minor >= 5; }
+  /// Between a write to M0 and the `s_ttracedata` that reads it.
+  unsigned traceWaitCycles() const { return major >= 10 ? 4 : 1; }
 
   unsigned waveSizeOf(const llvm::Function& function) const;
 

@@ -15,9 +15,13 @@ std::string operand(unsigned number) {
   return "$" + std::to_string(number);
 }
 
-/// `s_ttracedata` needs one wait state after a write to M0.
-std::string traceText(const std::string& source) {
-  return "s_mov_b32 m0, " + source + "\ns_nop 0\ns_ttracedata\n";
+std::string setM0Text(const GpuTarget& target, const std::string& source) {
+  return "s_mov_b32 m0, " + source + "\ns_nop " + std::to_string(target.traceWaitCycles() - 1) +
+         "\n";
+}
+
+std::string traceText(const GpuTarget& target, const std::string& source) {
+  return setM0Text(target, source) + "s_ttracedata\n";
 }
 
 } // namespace
@@ -53,7 +57,7 @@ void TraceBuilder::assemblyUsingM0(StringRef name, unsigned scratchCount, ArrayR
   std::string text = body(results.size());
   if (restoresM0_) {
     const std::string saved = operand(results.size() - 1);
-    text = "s_mov_b32 " + saved + ", m0\n" + text + "s_mov_b32 m0, " + saved + "\ns_nop 0\n";
+    text = "s_mov_b32 " + saved + ", m0\n" + text + setM0Text(target_, saved);
   }
   text.pop_back();
   Type* result = results.size() == 1 ? results[0] : StructType::get(getContext(), results);
@@ -66,7 +70,11 @@ void TraceBuilder::assemblyUsingM0(StringRef name, unsigned scratchCount, ArrayR
 void TraceBuilder::traceMarker(const Marker& marker) {
   const uint32_t word = encodeMarker(marker);
   if (const unsigned bits = settings_.clockBits) {
-    Value* clock = readRegister(GpuTarget::clock(settings_.clockShift, bits));
+    Value* clock =
+        target_.hasClockInstruction()
+            ? CreateLShr(lowWord(CreateIntrinsic(getInt64Ty(), Intrinsic::readcyclecounter, {})),
+                         settings_.clockShift)
+            : readRegister(GpuTarget::clock(settings_.clockShift, bits));
     traceWord(CreateOr(CreateShl(clock, 32 - bits), word));
   } else if (target_.hasShortMarkers() && word <= largestShortWord) {
     assembly(getVoidTy(), "; passtrace imm\ns_ttracedata_imm $0", "i", {getInt32(word)})
@@ -80,7 +88,7 @@ void TraceBuilder::traceWord(Value* word) {
   word = CreateZExtOrTrunc(word, getInt32Ty());
   const bool isConstant = isa<ConstantInt>(word);
   assemblyUsingM0("word", 0, {isConstant ? word : readFirstLane(word)}, isConstant ? "i" : "s",
-                  [](unsigned input) { return traceText(operand(input)); });
+                  [&](unsigned input) { return traceText(target_, operand(input)); });
 }
 
 void TraceBuilder::traceLanes(ArrayRef<Value*> values) {
@@ -98,7 +106,7 @@ void TraceBuilder::traceLanes(ArrayRef<Value*> values) {
     const std::string label = ".Lpasstrace_lane${:uid}";
     std::string text = "s_mov_b32 $1, 0\n" + settle + label + ":\n";
     for (unsigned i = 1; i < inputs.size(); ++i)
-      text += "v_readlane_b32 $2, " + operand(firstInput + i) + ", $1\n" + traceText("$2");
+      text += "v_readlane_b32 $2, " + operand(firstInput + i) + ", $1\n" + traceText(target_, "$2");
     return text + "s_add_u32 $1, $1, 1\n" + settle + "s_cmp_lt_u32 $1, " + operand(firstInput) +
            "\ns_cbranch_scc1 " + label + "\n";
   });

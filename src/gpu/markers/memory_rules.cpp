@@ -64,7 +64,8 @@ unsigned mostWordsInOneBank(const BankRule& rule, uint64_t lanes, const LaneAddr
   std::array<uint8_t, maxWaveSize> depths{};
   unsigned most = 1;
   for (; lanes != 0; lanes &= lanes - 1) {
-    const auto first = static_cast<uint32_t>(addresses[std::countr_zero(lanes)] / bankBytes);
+    const auto first =
+        static_cast<uint32_t>((addresses[std::countr_zero(lanes)] + rule.shift) / bankBytes);
     for (uint32_t word = first; word < first + rule.words; ++word) {
       const unsigned bank = word & (rule.banks - 1);
       unsigned depth = 0;
@@ -81,17 +82,23 @@ unsigned mostWordsInOneBank(const BankRule& rule, uint64_t lanes, const LaneAddr
 
 } // namespace
 
-AccessRules rulesFor(std::string_view target, unsigned waveSize, const Access& access) {
+AccessRules rulesFor(std::string_view target, unsigned waveSize, const Access& access,
+                     std::span<const EmittedInstruction> emitted) {
   const TargetRules& published = nearestRules(target);
-  AccessRules rules{.lineBytes = published.lineBytes,
-                    .accessBytes = access.bytes != 0 ? access.bytes : assumedAccessBytes,
-                    .isAssumed = access.bytes == 0 || !hasOwnRules(target)};
-  if (access.space != Space::Lds)
-    return rules;
-  rules.isAssumed |= waveSize != published.waveSize || access.operation == Operation::Atomic;
+  AccessRules rules{
+      .lineBytes = published.lineBytes, .accessBytes = 0, .isAssumed = !hasOwnRules(target)};
+  const EmittedInstruction whole{.bytes = access.bytes != 0 ? access.bytes : assumedAccessBytes,
+                                 .isAssumed = access.bytes == 0};
+  if (access.space == Space::Lds)
+    rules.isAssumed |= waveSize != published.waveSize || access.operation == Operation::Atomic;
 
-  const auto addInstructions = [&](unsigned bytes, unsigned repeats) {
+  const auto addInstructions = [&](unsigned bytes, unsigned repeats, unsigned shift) {
     const unsigned words = (bytes + bankBytes - 1) / bankBytes;
+    for (BankRule& rule : rules.instructions)
+      if (rule.words == words && rule.shift == shift) {
+        rule.repeats += repeats;
+        return;
+      }
     const unsigned width = std::bit_width(words - 1);
     Serving serving =
         (access.operation == Operation::Load ? published.reads : published.writes)[width];
@@ -99,12 +106,23 @@ AccessRules rulesFor(std::string_view target, unsigned waveSize, const Access& a
     if (serving.grouping == Unknown)
       serving = published.reads[width];
     rules.instructions.push_back(
-        {serving.banks, words, phasesOf(serving.grouping, waveSize), repeats});
+        {serving.banks, words, phasesOf(serving.grouping, waveSize), repeats, shift});
   };
-  if (rules.accessBytes >= widestInstruction)
-    addInstructions(widestInstruction, rules.accessBytes / widestInstruction);
-  if (rules.accessBytes % widestInstruction != 0)
-    addInstructions(rules.accessBytes % widestInstruction, 1);
+  for (const auto& [name, offset, bytes, parts, isAssumed] :
+       emitted.empty() ? std::span(&whole, 1) : emitted) {
+    rules.accessBytes = std::max(rules.accessBytes, bytes);
+    rules.isAssumed |= isAssumed;
+    if (access.space != Space::Lds) {
+      rules.extents.push_back({offset, bytes});
+      continue;
+    }
+    const unsigned shift = static_cast<unsigned>(offset) % bankBytes;
+    if (bytes >= widestInstruction)
+      addInstructions(widestInstruction, bytes / widestInstruction * parts, shift);
+    if (bytes % widestInstruction != 0)
+      addInstructions(bytes % widestInstruction, parts, shift);
+  }
+  std::ranges::stable_sort(rules.instructions, std::greater(), &BankRule::words);
   return rules;
 }
 
@@ -132,18 +150,21 @@ CacheLines cacheLines(const AccessRules& rules, const AddressBlock& block) {
 
   const unsigned lineBits = std::countr_zero(rules.lineBytes);
   CacheLines lines;
-  uint64_t bytes = 0;
-  uint64_t nextByte = 0;
-  uint64_t nextLine = 0;
-  for (auto address = sorted.begin(); address != end; ++address) {
-    const uint64_t endByte = *address + rules.accessBytes;
-    const uint64_t endLine = ((endByte - 1) >> lineBits) + 1;
-    bytes += endByte - std::max(*address, nextByte);
-    lines.touched += endLine - std::max(*address >> lineBits, nextLine);
-    nextByte = endByte;
-    nextLine = endLine;
+  for (const Extent& extent : rules.extents) {
+    uint64_t bytes = 0;
+    uint64_t nextByte = 0;
+    uint64_t nextLine = 0;
+    for (auto address = sorted.begin(); address != end; ++address) {
+      const uint64_t firstByte = *address + extent.offset;
+      const uint64_t endByte = firstByte + extent.bytes;
+      const uint64_t endLine = ((endByte - 1) >> lineBits) + 1;
+      bytes += endByte - std::max(firstByte, nextByte);
+      lines.touched += endLine - std::max(firstByte >> lineBits, nextLine);
+      nextByte = endByte;
+      nextLine = endLine;
+    }
+    lines.ideal += (bytes + rules.lineBytes - 1) >> lineBits;
   }
-  lines.ideal = (bytes + rules.lineBytes - 1) >> lineBits;
   return lines;
 }
 

@@ -23,6 +23,10 @@ bool isOneOf(std::string_view text, std::initializer_list<std::string_view> word
   return std::ranges::find(words, text) != words.end();
 }
 
+bool isOff(std::string_view text) {
+  return isOneOf(text, {"0", "off", "none"});
+}
+
 class SettingsParser {
 public:
   explicit SettingsParser(const SettingLookup& lookup) : lookup_(lookup) {}
@@ -66,7 +70,7 @@ private:
     });
   }
 
-  /// As in AMD's pass, a mask without `0x` is decimal. It must select one of the ids there are.
+  /// As in AMD's pass, a mask is written as a number in C. It must select one of the ids there are.
   void readMask(const char* variable, uint32_t& target, unsigned idCount) {
     const std::string expected =
         fmt::format("a mask with one of the low {} bits set, such as 0x3, or -1 for all", idCount);
@@ -76,7 +80,7 @@ private:
       else if (value.starts_with("0x"))
         target = parseNumber(value.substr(2), 16).value_or(0);
       else
-        target = parseNumber(value).value_or(0);
+        target = parseNumber(value, value.starts_with('0') ? 8 : 10).value_or(0);
       return target << (32 - idCount) != 0;
     });
   }
@@ -93,22 +97,22 @@ private:
            const auto operations = parseNumber(parts.front()), gap = parseNumber(parts.back());
            if (parts.size() == 2 && operations > 0U && gap)
              settings_.memoryGroups = MemoryGrouping{*operations, *gap};
-           return settings_.memoryGroups || isOneOf(value, {"0", "off"});
+           return settings_.memoryGroups || isOff(value);
          });
     read(variables::functions, "N or cost:N", [&](std::string_view value) {
       const bool isCost = value.starts_with("cost:");
       const std::optional<uint32_t> size = parseNumber(value.substr(isCost ? 5 : 0));
       if (size > 0U)
         settings_.functions = FunctionThreshold{*size, isCost};
-      return size.has_value();
+      return size || isOff(value);
     });
-    read(variables::addresses, "memory, lds or memory,lds", [&](std::string_view value) {
-      return std::ranges::all_of(split(value, ','), [&](std::string_view item) {
-        item = trim(item);
-        settings_.memoryAddresses |= item == "memory";
-        settings_.ldsAddresses |= item == "lds";
-        return isOneOf(item, {"memory", "lds", ""});
-      });
+    read(variables::addresses, "memory, lds, memory,lds or off", [&](std::string_view value) {
+      return isOff(value) || std::ranges::all_of(split(value, ','), [&](std::string_view item) {
+               item = trim(item);
+               settings_.memoryAddresses |= item == "memory";
+               settings_.ldsAddresses |= item == "lds";
+               return isOneOf(item, {"memory", "lds", ""});
+             });
     });
   }
 
@@ -119,7 +123,7 @@ private:
     readMask(variables::scopeCu, settings_.scope.computeUnits, 16);
     readMask(variables::scopeWorkgroup, settings_.scope.workgroups, 32);
     read(variables::ordering, "none, asm or fence", [&](std::string_view value) {
-      if (isOneOf(value, {"none", "0", "off"}))
+      if (isOff(value))
         settings_.ordering = Ordering::None;
       else if (isOneOf(value, {"asm", "1", "compiler", "clobber"}))
         settings_.ordering = Ordering::Asm;

@@ -84,6 +84,7 @@ void writeEntry(std::string& text, const MarkerEntry& entry) {
   }
   addPair(pairs, "full", entry.fullId);
   addPair(pairs, "operations", entry.operations);
+  addPair(pairs, "emits", writeInstructions(entry.instructions));
   if (entry.kind != EntryKind::Kernel && (entry.payloadWords || !pairs.empty()))
     text += fmt::format("R:{}:extra_payload_count={}{}\n", entry.id, entry.payloadWords, pairs);
 }
@@ -141,6 +142,10 @@ bool readEntryPair(MarkerEntry& entry, std::string_view key, std::string_view va
     return choose(access().space, allSpaces, spaceName);
   if (key == "op")
     return choose(access().operation, allOperations, operationName);
+  if (key == "emits") {
+    entry.instructions = parseInstructions(value).value_or(std::vector<EmittedInstruction>());
+    return !entry.instructions.empty();
+  }
   if (key == "function")
     entry.function = unescape(value);
   return true;
@@ -151,6 +156,12 @@ bool readTablePair(MarkerTable& table, std::string_view key, std::string_view va
     return readNumber(value, table.clockBits, maxClockBits);
   if (key == "shader_clock_shift")
     return readNumber(value, table.clockShift, 31);
+  if (key == "untraced")
+    return readNumber(value, table.untraced);
+  if (key == "back_end")
+    table.backEnd = unescape(value);
+  if (key == "other_compiler")
+    table.otherCompiler = unescape(value);
   if (key == "target")
     table.target = unescape(value);
   if (key == "directory")
@@ -268,6 +279,9 @@ std::string writeTable(const MarkerTable& table) {
                       table.clockShift);
   addPair(text, "target", table.target);
   addPair(text, "directory", table.directory);
+  addPair(text, "back_end", table.backEnd);
+  addPair(text, "other_compiler", table.otherCompiler);
+  addPair(text, "untraced", table.untraced);
   text += '\n';
   for (const MarkerEntry& entry : table.entries)
     writeEntry(text, entry);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gpu/markers/address_block.h"
+#include "gpu/markers/emitted.h"
 
 #include <optional>
 #include <string>
@@ -44,8 +45,10 @@ struct MarkerEntry {
   uint32_t column = 0;
   /// For a compact block, the id of the same site's full block.
   uint32_t fullId = 0;
-  /// For a memory group, its size.
+  /// For a memory group, its size. For an access, how many were merged into it, if several were.
   uint32_t operations = 0;
+  /// What the back end makes of an access. Empty if that is not known.
+  std::vector<EmittedInstruction> instructions;
 
   bool operator==(const MarkerEntry&) const = default;
 };
@@ -65,6 +68,12 @@ struct MarkerTable {
   /// "gfx942", and the compiler's working directory. Empty where the table does not say.
   std::string target;
   std::string directory;
+  /// The LLVM that chose the entries' instructions, and the compiler that the IR came from, if
+  /// that has a back end of its own.
+  std::string backEnd;
+  std::string otherCompiler;
+  /// Memory instructions that belong to no access of the IR.
+  uint32_t untraced = 0;
   /// Lines that could not be read, and ids with two meanings.
   std::vector<std::string> problems;
 

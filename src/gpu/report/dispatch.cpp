@@ -32,7 +32,7 @@ public:
       dispatch_.races.push_back(raceFrom(record.as<RaceRecord>()));
     } else {
       takeOneOf<DispatchRecord, ComputeUnitRecord, SiteRecord, ScopeTimeRecord, SkewRecord,
-                AccessRecord, InstructionRecord, SourceRecord>(record);
+                EmittedRecord, AccessRecord, InstructionRecord, SourceRecord>(record);
     }
   }
 
@@ -100,6 +100,15 @@ private:
   void add(const ScopeTimeRecord& record) { site(record.site).time = record; }
   void add(const SkewRecord& record) { site(record.site).skew = record; }
 
+  void add(const EmittedRecord& record) {
+    Site& target = site(record.site);
+    target.backEnd = record.backEnd;
+    target.instructions.push_back({std::string(record.name), static_cast<int32_t>(record.offset),
+                                   record.bytes, record.parts, record.isAssumed});
+    if (!isPossible(target.instructions.back()))
+      throw Malformed("a GPU instruction makes no sense");
+  }
+
   void add(const AccessRecord& record) {
     if (std::ranges::count(allSpaces, record.access.space) == 0 ||
         std::ranges::count(allOperations, record.access.operation) == 0 ||
@@ -112,9 +121,10 @@ private:
     target.activeLanes = record.activeLanes;
     if (record.access.space == Space::Permute)
       return;
-    const AccessRules rules = rulesFor(record.target, record.waveSize, record.access);
+    const AccessRules rules =
+        rulesFor(record.target, record.waveSize, record.access, target.instructions);
     target.analysedBytes = rules.accessBytes;
-    target.isAssumed = rules.isAssumed;
+    target.isAssumed = rules.isAssumed || target.instructions.empty();
     if (record.access.space != Space::Lds) {
       target.lines = {record.linesTouched, record.linesIdeal};
       return;

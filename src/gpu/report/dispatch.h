@@ -32,15 +32,18 @@ struct Site {
 
   std::optional<ScopeTimeRecord> time;
   std::optional<SkewRecord> skew;
-  /// The size of a memory group.
+  /// The size of a memory group, or how many accesses of the IR were merged into this one.
   std::optional<uint32_t> operations;
 
   std::optional<Access> access;
+  /// What the figures below are for, and the LLVM that chose them. Empty if that is not known.
+  std::vector<EmittedInstruction> instructions;
+  std::string backEnd;
   std::optional<uint64_t> activeLanes;
   std::optional<uint64_t> conflictCycles;
   std::optional<Conflict> worstConflict;
   std::optional<CacheLines> lines;
-  /// The width that the figures above are for.
+  /// The width of the widest instruction, or else that of the access.
   std::optional<uint32_t> analysedBytes;
   /// They rest on a rule or a width that is not known to hold.
   bool isAssumed = false;
@@ -112,6 +115,7 @@ void writeFields(Json& json, const ComputeUnitRecord& unit);
 /// A dispatch's own figures and caveats, without its rows.
 void writeFields(Json& json, const Dispatch& dispatch);
 
+void writeJson(Json& json, const EmittedInstruction& instruction);
 void writeJson(Json& json, const Site& site);
 void writeJson(Json& json, const HotSpot& spot);
 void writeJson(Json& json, const ComputeUnitRecord& unit);

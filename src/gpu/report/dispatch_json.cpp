@@ -53,6 +53,11 @@ void writeFields(Json& json, const Site& site) {
       .field("operation", site.access ? operationName(site.access->operation)
                                       : std::optional<std::string_view>())
       .field("bytes", site.analysedBytes)
+      .field("instruction", site.instructions.empty()
+                                ? std::nullopt
+                                : std::optional(describeInstructions(site.instructions)))
+      .field("instructions", ifKnown(site.instructions))
+      .field("back_end", ifKnown(site.backEnd))
       .field("active_lanes", site.activeLanes)
       .field("assumed", site.isAssumed)
       .field("time", memberOf(site.time, &ScopeTimeRecord::total))
@@ -127,6 +132,15 @@ void writeFields(Json& json, const Dispatch& dispatch) {
         .field("count", caveat.count)
         .endObject();
   json.endArray();
+}
+
+void writeJson(Json& json, const EmittedInstruction& instruction) {
+  json.beginObject()
+      .field("name", instruction.name)
+      .field("offset", instruction.offset)
+      .field("bytes", instruction.bytes)
+      .field("parts", instruction.parts)
+      .endObject();
 }
 
 void writeJson(Json& json, const Site& site) {

@@ -1,8 +1,11 @@
 #include "capture/probes/llvm/remarks.h"
 
+#include "capture/probes/llvm/kernel_resources.h"
+#include "capture/probes/llvm/versions.h"
 #include "capture/probes/remark_categories.h"
 #include "capture/recorder/thread.h"
 #include "format/decision_writer.h"
+#include "format/kernel_counters.h"
 
 #include <llvm/IR/DiagnosticHandler.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -77,7 +80,11 @@ public:
     const SaveAndRestore asHost(answersAsHost_, true);
     if (const auto* remark = dyn_cast<Remark>(&diagnostic)) {
       const bool madeOnDemand = std::exchange(askedAt_, std::nullopt) == latestStamp();
-      record(*remark);
+      isAtKernel_ = remark->getPassName() == StringRef(format::kernelRemarks);
+      if (isAtKernel_)
+        recordKernelFigure(*remark);
+      if (recorder::settings().decisions)
+        record(*remark);
       if (!hostWants(*remark, madeOnDemand))
         return true;
     }
@@ -98,7 +105,7 @@ public:
     return weWant(category) || host_->isPassedOptRemarkEnabled(category);
   }
   bool isAnyRemarkEnabled() const override {
-    if (answersAsHost_)
+    if (answersAsHost_ || !(recorder::settings().decisions || isAtKernel_))
       return host_->isAnyRemarkEnabled();
     askedAt_ = latestStamp();
     return true;
@@ -115,7 +122,14 @@ private:
   }
 
   bool weWant(StringRef category) const {
-    return !answersAsHost_ && probes::isAskedByName(category);
+    if (answersAsHost_ || recorder::settings().decisions)
+      return !answersAsHost_ && probes::isAskedByName(category);
+    isAtKernel_ = category == StringRef(format::kernelRemarks);
+    if (!isAtKernel_ || context_.getLLVMRemarkStreamer() == nullptr)
+      return isAtKernel_;
+    if (!host_->isAnalysisRemarkEnabled(category))
+      noteMissingKernelFigures();
+    return false;
   }
 
   /// Some remarks are always enabled, but a pass that asks first would not have made them.
@@ -155,6 +169,8 @@ private:
   std::unique_ptr<DiagnosticHandler> host_;
   /// A remark asks the handler in place whether it is enabled.
   bool answersAsHost_ = false;
+  /// The last question or remark was on a kernel's needs.
+  mutable bool isAtKernel_ = false;
   /// When a pass last asked whether to make a remark.
   mutable std::optional<uint64_t> askedAt_;
   uint32_t stream_ = 0;
@@ -163,9 +179,11 @@ private:
 
 } // namespace
 
-void recordRemarks(LLVMContext& context) {
+void recordRemarks(const Module& module) {
+  LLVMContext& context = module.getContext();
   const DiagnosticHandler* handler = context.getDiagHandlerPtr();
-  if (recorder::settings().decisions && handler != nullptr && !RemarkHandler::isOurs(handler))
+  if ((recorder::settings().decisions || targetTriple(module).starts_with("amdgcn")) &&
+      handler != nullptr && !RemarkHandler::isOurs(handler))
     context.setDiagnosticHandler(std::make_unique<RemarkHandler>(context));
 }
 

@@ -1,14 +1,14 @@
 #pragma once
 
 namespace llvm {
-class LLVMContext;
+class Module;
 } // namespace llvm
 
 namespace passtrace::llvm_probe {
 
-/// Under `--decisions`, records the context's remarks from now on. The host's own handler still
-/// gets exactly those that it asked for. Call it again whenever the host may have set a new
-/// handler.
-void recordRemarks(llvm::LLVMContext& context);
+/// Records the remarks of the module's context from now on: all under `--decisions`, and otherwise
+/// those on an AMDGPU kernel's needs. The host's own handler still gets exactly those that it asked
+/// for. Call it again whenever the host may have set a new handler.
+void recordRemarks(const llvm::Module& module);
 
 } // namespace passtrace::llvm_probe

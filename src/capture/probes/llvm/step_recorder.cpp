@@ -95,7 +95,7 @@ bool StepRecorder::begin(const recorder::Hook& hook, const PassInfo& pass, Scope
                          bool skipped) {
   ModuleTracker& module = *scope.module;
   if (open_.empty())
-    recordRemarks(module.module().getContext());
+    recordRemarks(module.module());
   const bool wholeModule = scope.functions.empty();
   bool watched = pass.selected && keepsAnyOf(scope);
   // With every pass watched, the last step left the recording up to date, so a look beforehand is

@@ -1,25 +1,14 @@
-#include "gpu/instrument/instrument.h"
 #include "gpu/instrument/llvm_versions.h"
-#include "gpu/instrument/plugin/resources.h"
-#include "gpu/instrument/target.h"
-#include "support/demangle.h"
-#include "support/text.h"
+#include "gpu/instrument/summary.h"
 
 #include PASSTRACE_PASS_PLUGIN_HEADER
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/CommandLine.h>
 
-#include <atomic>
-
 namespace passtrace::gpu {
 namespace {
 
 using namespace llvm;
-
-/// Not through the compiler's diagnostics, where -Werror would make a warning fail the build.
-void say(const std::string& text) {
-  errs() << "passtrace: " + printable(text) + "\n";
-}
 
 /// Whether the compiler is making one of several modules of a code object. clang makes the symbols
 /// of a HIP module internal exactly when it is not given -fgpu-rdc.
@@ -29,31 +18,6 @@ bool willBeLinked(const Module& module) {
     return false;
   const bool isHip = module.getModuleFlag("amdgpu_printf_kind") != nullptr;
   return isHip || module.getModuleFlag("EnableSplitLTOUnit");
-}
-
-void printSummary(const Module& module, const Summary& summary) {
-  for (const std::string& warning : summary.warnings)
-    say("warning: " + module.getSourceFileName() + ": " + warning);
-  if (!summary.isInstrumented)
-    return;
-  size_t total = 0;
-  std::string parts;
-  for (const auto& [sort, count] : summary.sites) {
-    total += count;
-    parts += (parts.empty() ? ": " : ", ") + plural(count, sort);
-  }
-  say(module.getSourceFileName() + " (" + summary.target + "): instrumented " +
-      plural(total, "site") + parts);
-  static std::atomic<bool> hasWarned;
-  if (summary.lacksDebugInfo && !hasWarned.exchange(true))
-    say("warning: there is no debug info, so markers have no source lines; compile with -g");
-}
-
-void printResources(const Module& module, ModuleResources before, ModuleResources after) {
-  for (const Function& function : module)
-    if (const std::string name = function.getName().str();
-        isKernel(function) && !function.isDeclaration())
-      say("  " + demangle(name) + ": " + describeChange(before[name], after[name]));
 }
 
 struct PreparePass : PassInfoMixin<PreparePass> {
@@ -78,32 +42,24 @@ struct InstrumentPass : PassInfoMixin<InstrumentPass> {
   std::optional<OptimizationLevel> level;
 
   PreservedAnalyses run(Module& module, ModuleAnalysisManager&) const {
-    if (!needsInstrumenting(module))
-      return PreservedAnalyses::all();
-    if (Error error = instrument(module))
+    const bool isLeftAlone = !needsInstrumenting(module);
+    if (Error error = instrument(module, isLeftAlone))
       module.getContext().emitError("passtrace: " + toString(std::move(error)));
-    return PreservedAnalyses::none();
+    return isLeftAlone ? PreservedAnalyses::all() : PreservedAnalyses::none();
   }
 
-  Error instrument(Module& module) const {
+  Error instrument(Module& module, bool isLeftAlone) const {
     auto [settings, error] = parseSettings(settingFromEnvironment);
-    if (!error.empty())
+    if (!error.empty() && !isLeftAlone)
       return createStringError(inconvertibleErrorCode(), error);
     if (settings.idStart == IdStart::Automatic && level && willBeLinked(module))
       settings.idStart = IdStart::Hashed;
 
-    const CodeGenOptLevel codeLevel =
-        CodeGenOpt::getLevel(level ? level->getSpeedupLevel() : 2).value();
-    ModuleResources before;
-    if (settings.reportResources)
-      before = measureResources(module, codeLevel, SourceMarkers::Remove);
-    Expected<Summary> summary = instrumentModule(module, settings);
+    Expected<Summary> summary = instrumentModule(
+        module, settings, {CodeGenOpt::getLevel(level ? level->getSpeedupLevel() : 2).value()});
     if (!summary)
       return summary.takeError();
-    printSummary(module, *summary);
-    if (summary->isInstrumented && settings.reportResources)
-      printResources(module, std::move(before),
-                     measureResources(module, codeLevel, SourceMarkers::Keep));
+    reportSummary(module, *summary);
     return Error::success();
   }
 };

@@ -104,7 +104,7 @@ enum class WaveValue : uint8_t {
 /// Detail: the WaveValue.
 const Op* readWaveValue(Wave& wave, const Op* op);
 const Op* writeM0(Wave& wave, const Op* op);
-/// Sends a word to the thread trace.
+/// Sends a word to the thread trace, unless there is a second input and that is zero.
 const Op* trace(Wave& wave, const Op* op);
 /// One or two values, which are traced for each lane, active or not. Detail: how many.
 const Op* traceLanes(Wave& wave, const Op* op);

@@ -82,6 +82,8 @@ const Op* writeM0(Wave& wave, const Op* op) {
 }
 
 const Op* trace(Wave& wave, const Op* op) {
+  if (op->inputs[1] != 0 && wave.input(op, 1).lane<uint32_t>(wave.firstLane()) == 0)
+    return op + 1;
   wave.trace[wave.traced++] = {wave.now(op), wave.input(op, 0).lane<uint32_t>(wave.firstLane())};
   if (wave.traced == wave.trace.size())
     wave.flushTrace();

@@ -72,10 +72,34 @@ std::optional<Part> scalarOperand(Context& context, const llvm::CallInst& call,
   return input(context, call, number - outputs, 32);
 }
 
+/// AMD's pass jumps over a marker in waves that are out of scope. This takes the jump off the
+/// lines, and returns the operand that has to be nonzero.
+std::optional<Part> takeScopeCheck(Context& context, const llvm::CallInst& call,
+                                   const Constraints& constraints,
+                                   std::vector<std::string_view>& lines) {
+  llvm::StringRef scope = lines.size() >= 4 ? lines[0] : "";
+  if (!scope.consume_front("s_cmp_lg_u32 ") || !scope.consume_back(", 0") ||
+      !lines[1].starts_with("s_cbranch_scc0 .Lsqtt_skip") ||
+      !lines.back().starts_with(".Lsqtt_skip"))
+    return std::nullopt;
+  const std::optional<Part> isInScope = scalarOperand(context, call, constraints, scope);
+  if (!isInScope)
+    return std::nullopt;
+  lines.pop_back();
+  lines.erase(lines.begin(), lines.begin() + 2);
+  return isInScope;
+}
+
 /// The few instructions that AMD's markers and hand-written barriers are made of.
 bool translateLine(Context& context, const llvm::CallInst& call, const Constraints& constraints,
-                   llvm::StringRef line) {
+                   llvm::StringRef line, std::optional<Part> isInScope) {
   Emitter& out = context.out;
+  const auto trace = [&](Part word) {
+    if (!isInScope)
+      out.emit(ops::trace, 0, {word});
+    else if (isInScope->id != 0)
+      out.emit(ops::trace, 0, {word, *isInScope});
+  };
   const llvm::StringRef mnemonic = line.substr(0, line.find_first_of(" \t"));
   llvm::StringRef operands = line.drop_front(mnemonic.size()).trim();
   if (mnemonic.starts_with("s_wait") || isOneOf(mnemonic, {"", "s_nop", "s_setprio", "v_nop"}))
@@ -85,15 +109,17 @@ bool translateLine(Context& context, const llvm::CallInst& call, const Constrain
     return true;
   }
   if (mnemonic == "s_ttracedata") {
-    out.emit(ops::trace, 0, {out.waveValue(ops::WaveValue::M0)});
+    trace(out.waveValue(ops::WaveValue::M0));
     return true;
   }
   const bool setsM0 = mnemonic == "s_mov_b32" && operands.consume_front("m0,");
   if (!setsM0 && mnemonic != "s_ttracedata_imm")
     return false;
   const std::optional<Part> value = scalarOperand(context, call, constraints, operands.trim());
-  if (value)
-    out.emit(setsM0 ? ops::writeM0 : ops::trace, 0, {setsM0 ? *value : out.resize(*value, 8)});
+  if (value && setsM0)
+    out.emit(ops::writeM0, 0, {*value});
+  else if (value)
+    trace(out.resize(*value, 8));
   return value.has_value();
 }
 
@@ -101,7 +127,7 @@ bool translateLine(Context& context, const llvm::CallInst& call, const Constrain
 
 Parts translateAssembly(Context& context, const llvm::CallInst& call) {
   const auto& assembly = llvm::cast<llvm::InlineAsm>(*call.getCalledOperand());
-  const std::vector<std::string_view> lines = splitLines(assembly.getAsmString());
+  std::vector<std::string_view> lines = splitLines(assembly.getAsmString());
   if (constexpr std::string_view ours = "; passtrace ";
       !lines.empty() && lines[0].starts_with(ours))
     return translateOurs(context, call, trim(lines[0].substr(ours.size())));
@@ -117,9 +143,10 @@ Parts translateAssembly(Context& context, const llvm::CallInst& call) {
     else if (constraint.Type == llvm::InlineAsm::isInput && (++index, isM0(constraint)))
       context.out.emit(ops::writeM0, 0, {input(context, call, index - 1, 32)});
   }
+  const std::optional<Part> isInScope = takeScopeCheck(context, call, constraints, lines);
   for (const std::string_view line : lines)
     if (const std::string_view code = trim(line.substr(0, line.find(';')));
-        !translateLine(context, call, constraints, code))
+        !translateLine(context, call, constraints, code, isInScope))
       fail("unsupported inline assembly: {}", printable(code));
 
   Parts results;

@@ -1,6 +1,6 @@
 #include "gpu/simulate/translate/kernel_module.h"
 
-#include "gpu/instrument/instrument.h"
+#include "gpu/simulate/translate/back_end_view.h"
 #include "gpu/simulate/translate/emitter.h"
 #include "gpu/simulate/translate/module_layout.h"
 #include "gpu/simulate/translate/read_module.h"
@@ -194,9 +194,8 @@ void KernelModule::instrumentForAddresses() {
                           .ldsAddresses = true,
                           .scope = Scope::all(),
                           .ordering = Ordering::None};
-  if (auto summary = instrumentModule(*module_, settings); !summary)
-    fail("cannot instrument {}: {}", module_->getModuleIdentifier(),
-         llvm::toString(summary.takeError()));
+  for (auto* array : instrumentWithOurBackEnd(*module_, settings, kernel_).privateArrays)
+    checkBoundsOf(*array);
 }
 
 MarkerTable KernelModule::markerTable() const {

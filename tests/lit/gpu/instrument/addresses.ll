@@ -73,6 +73,7 @@ define amdgpu_kernel void @buffers(<4 x i32> %words, ptr addrspace(8) %buffer, i
   %base = addrspacecast ptr addrspace(8) %buffer to ptr addrspace(7)
   %element = getelementptr i16, ptr addrspace(7) %base, i32 %offset
   store i16 0, ptr addrspace(7) %element
+  call void asm sideeffect "", "v"(float %a)
   ret void
 }
 

@@ -42,6 +42,11 @@
 ; CLOCK: s_or_b32 [[WORD]], [[WORD]], 4
 ; CLOCK: s_mov_b32 m0, [[WORD]]
 ; CLOCK: M:shader_clock_bits=12;shader_clock_shift=4
+; RUN: %if newest-llvm %{ %{mark} --scope all --clock-bits 12 -- %{opt} -mcpu=gfx1250 %s | llc \
+; RUN:   | FileCheck %s --check-prefix=GFX1250 --implicit-check-not=SHADER_CYCLES %}
+; GFX1250: s_get_shader_cycles_u64 s{{\[}}[[LOW:[0-9]+]]:
+; GFX1250: s_lshl_b32 s{{[0-9]+}}, s[[LOW]], 16
+; GFX1250: s_ttracedata
 ; RUN: %{mark} --clock-bits 12 -- %{opt} -mcpu=gfx1100 %s 2>&1 | FileCheck %s --check-prefix=NO-CLOCK
 ; NO-CLOCK: warning: {{.*}} SQTT_SHADER_CLOCK_BITS is for gfx12, and ignored for gfx1100
 ; NO-CLOCK: M:shader_clock_bits=0

@@ -3,7 +3,7 @@
 ; RUN: passtrace gpu run %s --target gfx942 --block 64 --lds-bytes 8192 --no-race-check --arg 'i32[128]:iota' --save 0=out.npy
 ; RUN: passtrace gpu report | FileCheck %s
 ; CHECK:      62 62.0 1 load 32-bit* column.hip:7
-; CHECK:      * Assumed: the width is unknown
+; CHECK:      * Assumed: the instruction
 ; CHECK:      Other markers
 ; CHECK:      1 answer 42 to 42
 ; RUN: %{elements} d4 out.npy | FileCheck %s --check-prefix=DATA
@@ -37,7 +37,10 @@ lanes:
 
 after:
   %unused = load volatile i32, ptr addrspace(3) %cell
-  call void @llvm.amdgcn.s.ttracedata(i32 8)
+  ; Its check of the scope is part of the assembly.
+  %never = lshr i32 %word, 31
+  call void asm sideeffect "s_cmp_lg_u32 $0, 0\0As_cbranch_scc0 .Lsqtt_skip_${:uid}\0As_ttracedata_imm $1\0A.Lsqtt_skip_${:uid}:", "s,i"(i32 %never, i16 8)
+  call i32 asm sideeffect "s_cmp_lg_u32 $1, 0\0As_cbranch_scc0 .Lsqtt_skip_${:uid}\0As_mov_b32 m0, $2\0As_nop $3\0As_ttracedata\0A.Lsqtt_skip_${:uid}:", "={m0},s,i,i"(i32 %next, i32 8, i32 0)
   call void @llvm.amdgcn.s.ttracedata(i32 42)
 
   ; Three records of 8 bytes.

@@ -3,7 +3,7 @@
 
 #include "capture/probes/portable/llvm/remarks.h"
 
-#include "capture/probes/portable/llvm/steps.h"
+#include "capture/probes/portable/llvm/remark_layout.h"
 #include "capture/probes/portable/state.h"
 #include "capture/probes/remark_categories.h"
 #include "format/decision_writer.h"
@@ -33,31 +33,6 @@ const WantedName machinePassedVtable("_ZTVN4llvm25MachineOptimizationRemarkE");
 const WantedName missedVtable("_ZTVN4llvm24OptimizationRemarkMissedE");
 const WantedName machineMissedVtable("_ZTVN4llvm31MachineOptimizationRemarkMissedE");
 
-struct Location {
-  Address file;
-  uint32_t line;
-  uint32_t column;
-};
-
-struct RemarkArgument {
-  std::string key;
-  std::string value;
-  Location location;
-};
-
-/// llvm::DiagnosticInfoOptimizationBase.
-struct Remark {
-  Address vtable;
-  int32_t kind;
-  uint8_t severity;
-  Address function;
-  Location location;
-  const char* category;
-  StringRef name;
-  std::optional<uint64_t> hotness;
-  const RemarkArgument* arguments;
-  uint32_t argumentCount;
-};
 constexpr uint8_t remarkSeverity = 2;
 
 /// The questions by name are for analyses, missed and passed, and `isAnyRemarkEnabled` follows.
@@ -121,17 +96,6 @@ Returned showHandlerCopy(const Call& call) {
   copy->object = load<decltype(copy->object)>(original.first);
   copy->object[0] = reinterpret_cast<Address>(copy->vtable.data());
   return {reinterpret_cast<Address>(copy)};
-}
-
-void checkRemark(const Remark& remark) {
-  bool fits = isReadable(reinterpret_cast<Address>(remark.category), 1) &&
-              peekName(reinterpret_cast<Address>(&remark.name)) && remark.argumentCount < 4096 &&
-              isReadable(remark.function);
-  for (uint32_t i = 0; fits && i < remark.argumentCount; ++i)
-    fits = peekString(reinterpret_cast<Address>(&remark.arguments[i].key)) &&
-           peekString(reinterpret_cast<Address>(&remark.arguments[i].value));
-  if (!fits)
-    fail("this LLVM lays out a remark in a way that we do not know");
 }
 
 DecisionKind kindOf(const Host& host, const Remark& remark) {

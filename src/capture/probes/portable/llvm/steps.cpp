@@ -66,6 +66,7 @@ void addLlvmHooks(const Host& host, const Image& image, EntryHooks& hooks) {
   if (native == NativeCoverage::Nothing)
     addDiagnosticHooks(hooks);
   addCodeSizeHooks(hooks);
+  addKernelHooks(hooks);
   if (recorder::settings().keepIr)
     SlotTracker::addHooks(hooks);
 }

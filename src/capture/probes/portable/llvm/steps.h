@@ -131,5 +131,6 @@ void addNewPassHooks(EntryHooks& hooks);
 void addLegacyPassHooks(EntryHooks& hooks);
 void addDiagnosticHooks(EntryHooks& hooks);
 void addCodeSizeHooks(EntryHooks& hooks);
+void addKernelHooks(EntryHooks& hooks);
 
 } // namespace passtrace::portable
