@@ -153,11 +153,15 @@ void printWarning(std::string_view text) {
 
 void printError(std::string_view text) {
   quoteInMarkdown("Error", text);
+  if (markdown)
+    write("\n");
   pager.reset();
   printToStandardError("error: ", text);
 }
 
 void finishOutput() {
+  if (markdown)
+    write("\n"); // Another command's output may follow a table.
   pager.reset();
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
     fail("cannot write the output: {}", std::strerror(errno));

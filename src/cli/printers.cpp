@@ -30,11 +30,17 @@ std::string diffText(const UnitDiff& diff, size_t context) {
   return text;
 }
 
-void printDiff(const UnitDiff& diff, size_t context) {
-  if (isMarkdown())
-    printMarkdownBlock(codeBlock("diff", diffText(diff, context)));
+void printDiff(const UnitDiff& diff, size_t context, size_t maxLines) {
+  std::string text = diffText(diff, context);
+  const std::vector<std::string_view> lines = splitLines(text);
+  if (lines.size() > maxLines)
+    text.resize(lines[maxLines].data() - text.data());
+  if (isMarkdown() && !text.empty())
+    printMarkdownBlock(codeBlock("diff", text));
   else
-    print(diffText(diff, context));
+    print(text);
+  if (lines.size() > maxLines)
+    printLine(fmt::format("({} more lines)", formatCount(lines.size() - maxLines)));
 }
 
 std::string clockOf(const Process& process) {

@@ -11,7 +11,8 @@ namespace passtrace::cli {
 
 /// Empty if no line differs.
 std::string diffText(const UnitDiff& diff, size_t context);
-void printDiff(const UnitDiff& diff, size_t context = 3);
+/// It says how many lines it leaves out.
+void printDiff(const UnitDiff& diff, size_t context = 3, size_t maxLines = SIZE_MAX);
 
 /// What a process's times count, such as a GPU's "cycles". Empty for nanoseconds.
 std::string clockOf(const Process& process);

@@ -30,9 +30,25 @@ void appendResourceHashes(IrStore& store, UnitId unit, Moment moment, std::strin
       text += fmt::format("resource with the hash {:016x}\n", hashResource(store, entry));
 }
 
+/// As an operand or a comdat, and in the first and last lines of MIR.
+std::string withSymbolRenamed(std::string text, std::string_view symbol, std::string_view name) {
+  for (size_t at = text.find(symbol); at != std::string::npos && !symbol.empty();
+       at = text.find(symbol, at + 1)) {
+    const std::string_view before = std::string_view(text).substr(0, at);
+    const std::string_view after = std::string_view(text).substr(at + symbol.size(), 2);
+    const bool starts = before.ends_with('@') || before.ends_with("@\"") || before.ends_with('$') ||
+                        before.ends_with("function ");
+    if (starts && (after == ".\n" || contains("\"(), :\n", after.substr(0, 1)))) {
+      text.replace(at, symbol.size(), name);
+      at += name.size();
+    }
+  }
+  return text;
+}
+
 template <typename Use>
 auto withComparableText(DefinitionTexts& texts, UnitId unit, Moment moment,
-                        const OrderedUnits& ordered, Use use) {
+                        const OrderedUnits& ordered, std::string_view ownName, Use use) {
   IrStore& store = texts.store();
   const Level level = store.process().unit(unit).level;
   IrPrinter printer(store);
@@ -43,6 +59,8 @@ auto withComparableText(DefinitionTexts& texts, UnitId unit, Moment moment,
         !bare.starts_with('<') || !bare.ends_with('>') ||
         ordered.contains(bare.substr(1, bare.size() - 2)))
       (text += line.text) += '\n';
+  if (!ownName.empty())
+    text = withSymbolRenamed(text, store.process().nameAt(unit, moment), ownName);
   if (level == Level::Mlir && contains(text, "_resource<"))
     appendResourceHashes(store, unit, moment, text);
 
@@ -58,21 +76,22 @@ auto withComparableText(DefinitionTexts& texts, UnitId unit, Moment moment,
 } // namespace
 
 ir::Fingerprint fingerprintAt(DefinitionTexts& texts, UnitId unit, Moment moment,
-                              ir::Equality equality, const OrderedUnits& ordered) {
+                              ir::Equality equality, const OrderedUnits& ordered,
+                              std::string_view ownName) {
   if (unit == UnitId::None)
     return {};
-  return withComparableText(texts, unit, moment, ordered,
+  return withComparableText(texts, unit, moment, ordered, ownName,
                             [&](auto& text, Level level, auto& definitions) {
                               return ir::fingerprintOf(text, level, equality, definitions);
                             });
 }
 
 IrText normalizedAt(DefinitionTexts& texts, UnitId unit, Moment moment, ir::Equality equality,
-                    const OrderedUnits& ordered) {
+                    const OrderedUnits& ordered, std::string_view ownName) {
   if (unit == UnitId::None)
     return {};
   const std::string normalized = withComparableText(
-      texts, unit, moment, ordered, [&](auto& text, Level level, auto& definitions) {
+      texts, unit, moment, ordered, ownName, [&](auto& text, Level level, auto& definitions) {
         return ir::normalizeForComparison(text, level, equality, definitions);
       });
   IrText lines;

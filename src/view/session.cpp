@@ -133,6 +133,8 @@ std::string Session::describe(bool isSaved) const {
 std::string Session::compare(const std::function<bool(const std::string&)>& wantsUnit) const {
   Comparison comparison = compareRecordings(recording_, *other_, {.diffs = comparedDiffs});
   std::erase_if(comparison.divergences, [&](const Divergence& it) { return !wantsUnit(it.unit); });
+  std::erase_if(comparison.functions,
+                [&](const ComparedFunction& it) { return !wantsUnit(it.unit[0]); });
   return Json().value(comparison).take();
 }
 

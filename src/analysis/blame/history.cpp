@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 namespace passtrace {
@@ -311,15 +312,26 @@ std::vector<Lineage> lineagesOf(const Process& process) {
     const uint32_t last = process.unit(earlier).changes.back();
     return last < index && process.changes[last].size == first.size ? earlier : UnitId::None;
   };
-  // rustc writes each codegen unit out as bitcode, and reads it again for ThinLTO.
+  // rustc writes each codegen unit out as bitcode, and reads it again for ThinLTO. Before LLVM
+  // 22, the code generator has another probe than the optimiser, which sees the module anew.
+  std::set<UnitId> withMachineCode;
+  for (const Unit& unit : process.units)
+    if (unit.level == Level::Mir)
+      withMachineCode.insert(unit.parent);
+  const auto moduleOf = [&](UnitId id) {
+    return process.unit(id).isFile ? id : process.unit(id).parent;
+  };
   std::map<std::pair<std::string_view, std::string_view>, UnitId> inCodegenUnit;
   const auto readBackFrom = [&](const Change& first, uint32_t index) {
     const Unit& unit = process.unit(first.unit);
-    if (unit.level != Level::Llvm || !unit.isSymbol || !process.tool.starts_with("rustc"))
+    if (unit.level != Level::Llvm || (!unit.isSymbol && !unit.isFile))
       return UnitId::None;
     const UnitId earlier = std::exchange(
         inCodegenUnit[{process.unit(unit.parent).name, withoutLtoSuffix(unit.name)}], first.unit);
-    if (earlier == UnitId::None || first.kind != ChangeKind::Seen)
+    const bool reachesBackEnd = withMachineCode.contains(moduleOf(first.unit)) &&
+                                !withMachineCode.contains(moduleOf(earlier));
+    if (earlier == UnitId::None || first.kind != ChangeKind::Seen ||
+        !(reachesBackEnd || process.tool.starts_with("rustc")))
       return UnitId::None;
     const uint32_t last = process.unit(earlier).changes.back();
     // A declaration may come back as a definition that was imported.

@@ -1,82 +1,274 @@
 #include "analysis/compare/compare.h"
 
-#include "analysis/compare/costs.h"
 #include "analysis/compare/divergence.h"
-#include "analysis/compare/pairing.h"
-
-#include <fmt/core.h>
+#include "analysis/compare/measures.h"
+#include "analysis/compare/stages.h"
+#include "analysis/compare/survey.h"
+#include "support/error.h"
+#include "support/parallel.h"
+#include "support/text.h"
 
 #include <algorithm>
 
 namespace passtrace {
 namespace {
 
-/// Keeps the last process that was asked for, as a linker's holds many inputs.
-class ProcessCache {
-public:
-  explicit ProcessCache(const Recording& recording) : recording_(recording) {}
+/// What was found for one symbol, and how to find that symbol again.
+struct Entry {
+  Both<const CompileInput*> inputs{};
+  Both<std::string> keys;
+  IrComparison ir;
+  std::optional<ComparedFunction> function;
+  bool isDeclaration = false;
+  Rank rank{};
+};
 
-  Compile& get(size_t index) {
-    if (!compile_ || compile_->process.index != index)
-      compile_.emplace(recording_, index);
-    return *compile_;
+class Comparer {
+public:
+  Comparer(Both<Survey>& surveys, const CompareOptions& options, Comparison& comparison)
+      : surveys_(surveys), options_(options), comparison_(comparison) {}
+
+  void addInputs(Both<const CompileInput*> inputs) {
+    if (inputs[0] == nullptr || inputs[1] == nullptr)
+      return addMissingInput(inputs);
+    const Both<Compile*> compiles = open(inputs);
+    std::vector<Entry> entries = chooseSymbols(inputs, compiles);
+    const bool haveLikeIr = compiles[0]->keptIrLike(*compiles[1]);
+    filtersDiffer_ = filtersDiffer_ || !haveLikeIr;
+    // No unit belongs to two symbols, so the threads can share the stores.
+    parallelFor(entries.size(), [&](size_t i) {
+      const SymbolPair symbol = symbolOf(entries[i], compiles);
+      if (haveLikeIr)
+        entries[i].ir = compareIr(symbol);
+      measure(symbol, entries[i]);
+      for (const size_t side : {0, 1})
+        compiles[side]->forget(symbol.levels[side]);
+    });
+
+    std::ranges::stable_sort(entries, {}, [](const Entry& entry) {
+      const std::optional<FirstDivergence>& first = entry.ir.divergence;
+      return std::pair(first && first->row.kind == DivergenceKind::Missing,
+                       first && !first->row.pass.empty() ? first->stateA.moment : Moment());
+    });
+    for (Entry& entry : entries) {
+      ++(entry.ir.isKnown ? comparison_.unitsCompared : comparison_.unitsNotCompared);
+      comparison_.unitsWithoutDefinitions += entry.ir.lacksDefinitions ? 1 : 0;
+      if (entry.ir.divergence) {
+        entry.ir.divergence->row.file = inputs[0]->file;
+        checkForReaction(symbolOf(entry, compiles), entry.ir.divergence->row);
+        if (options_.diffs == SIZE_MAX)
+          addDiff(entry);
+      }
+      if (entry.ir.divergence || entry.function)
+        entries_.push_back(std::move(entry));
+    }
+  }
+
+  void finish() {
+    rank();
+    addDetails();
+    for (Entry& entry : entries_) {
+      if (entry.function)
+        comparison_.functions.push_back(std::move(*entry.function));
+      if (entry.ir.divergence)
+        comparison_.divergences.push_back(std::move(entry.ir.divergence->row));
+    }
+    addWarnings();
   }
 
 private:
-  const Recording& recording_;
-  std::optional<Compile> compile_;
-};
+  Both<Compile*> open(Both<const CompileInput*> inputs) {
+    const Both<Compile*> compiles{&surveys_[0].open(inputs[0]->process),
+                                  &surveys_[1].open(inputs[1]->process)};
+    compiles[0]->match(*compiles[1]);
+    compiles[1]->match(*compiles[0]);
+    return compiles;
+  }
 
-void addMissingInput(const CompileInput& input, std::string_view side, Comparison& comparison) {
-  comparison.divergences.push_back({.file = input.file,
-                                    .unit = input.file,
-                                    .level = input.level,
-                                    .kind = DivergenceKind::Missing,
-                                    .onlyIn = std::string(side)});
-}
+  static SymbolPair symbolOf(const Entry& entry, Both<Compile*> compiles) {
+    SymbolPair symbol{compiles};
+    for (const size_t side : {0, 1}) {
+      const auto& symbols = compiles[side]->symbolsIn(entry.inputs[side]->file);
+      if (const auto found = symbols.find(entry.keys[side]); found != symbols.end())
+        symbol.levels[side] = found->second;
+    }
+    return symbol;
+  }
+
+  std::vector<Entry> chooseSymbols(Both<const CompileInput*> inputs,
+                                   Both<Compile*> compiles) const {
+    Both<std::vector<std::string>> keys;
+    for (const size_t side : {0, 1})
+      for (const auto& [key, levels] : compiles[side]->symbolsIn(inputs[side]->file))
+        if (surveys_[side].chooses(compiles[side]->process.unit(levels.begin()->second->front())))
+          keys[side].push_back(key);
+    if (options_.functions && !keys[0].empty() && !keys[1].empty())
+      return {{inputs, {keys[0][0], keys[1][0]}}};
+    std::vector<std::string> all;
+    std::ranges::set_union(keys[0], keys[1], std::back_inserter(all));
+    std::vector<Entry> entries;
+    entries.reserve(all.size());
+    for (const std::string& key : all)
+      entries.push_back({inputs, {key, key}});
+    return entries;
+  }
+
+  void measure(const SymbolPair& symbol, Entry& entry) const {
+    if (!isFunction(symbol.compiles[0]->process, symbol.levels[0]) &&
+        !isFunction(symbol.compiles[1]->process, symbol.levels[1])) {
+      entry.isDeclaration = symbol.unit(0).kind == "function";
+      return;
+    }
+    ComparedFunction function{entry.inputs[0]->file, {symbol.unit(0).name, symbol.unit(1).name}};
+    const std::optional<FirstDivergence>& first = entry.ir.divergence;
+    const bool mayBeListed = first || !entry.ir.isKnown || options_.order || options_.functions;
+    for (const size_t side : {0, 1}) {
+      if (first && symbol.levels[side].empty())
+        function.onlyIn = first->row.onlyIn;
+      try {
+        measureFunction(*symbol.compiles[side], symbol.levels[side], side, mayBeListed, function);
+      } catch (const Error&) {
+        function[Measure::VectorLoops].of[side].reset(); // Its IR is lost.
+      }
+    }
+    // A large build has millions that are the same.
+    if (options_.order || options_.functions || rankOf(function, Measure::Code) != Rank() || first)
+      entry.function = std::move(function);
+  }
+
+  void addMissingInput(Both<const CompileInput*> inputs) {
+    const size_t side = inputs[0] != nullptr ? 0 : 1;
+    if (!options_.units.selectsAll())
+      return;
+    if (surveys_[1 - side].mayLackInputs()) {
+      ++comparison_.unitsNotCompared;
+      return;
+    }
+    entries_.emplace_back().ir.divergence = {{.file = inputs[side]->file,
+                                              .unit = inputs[side]->file,
+                                              .level = inputs[side]->level,
+                                              .kind = DivergenceKind::Missing,
+                                              .onlyIn = side == 0 ? "a" : "b"}};
+  }
+
+  void rank() {
+    std::vector<const ComparedFunction*> functions;
+    for (const Entry& entry : entries_)
+      if (entry.function)
+        functions.push_back(&*entry.function);
+    comparison_.order = chooseOrder(functions, options_.order);
+    for (Entry& entry : entries_) {
+      if (entry.function)
+        entry.rank = rankOf(*entry.function, comparison_.order);
+      if (entry.rank == Rank() && !options_.functions)
+        entry.function.reset();
+    }
+    std::ranges::stable_sort(entries_, std::greater(), [](const Entry& entry) {
+      return std::pair(entry.rank, !entry.isDeclaration);
+    });
+  }
+
+  static bool hasTwoSides(const Entry& entry) {
+    return entry.ir.divergence && entry.ir.divergence->row.kind != DivergenceKind::Missing;
+  }
+
+  void addDiff(Entry& entry) {
+    if (hasTwoSides(entry))
+      entry.ir.divergence->row.diff =
+          diffOf(symbolOf(entry, open(entry.inputs)), *entry.ir.divergence);
+  }
+
+  void explain(Entry& entry) {
+    const SymbolPair symbol = symbolOf(entry, open(entry.inputs));
+    const PairedPipelines pipelines(symbol.compiles, symbol.levels);
+    entry.function->curve = curveOf(pipelines, comparison_.order);
+    // What follows from vectorising a loop hides the size that it adds.
+    const bool isAboutLoops = comparison_.order <= Measure::IrSize &&
+                              (*entry.function)[Measure::VectorLoops].change().value_or(0) != 0;
+    if (const auto row =
+            rowToExplain(pipelines, isAboutLoops ? Measure::VectorLoops : comparison_.order);
+        row && options_.findCause)
+      entry.function->cause = options_.findCause(pipelines, *row);
+  }
+
+  /// Which rows get them is known only after the ranking, so their compiles are opened again.
+  void addDetails() {
+    std::multimap<size_t, std::function<void()>> byProcess;
+    size_t diffs = options_.diffs == SIZE_MAX ? 0 : options_.diffs;
+    size_t explained = options_.explained;
+    for (Entry& entry : entries_) {
+      if (diffs != 0 && hasTwoSides(entry)) {
+        --diffs;
+        byProcess.emplace(entry.inputs[0]->process, [&] { addDiff(entry); });
+      }
+      if (options_.explainsOnlyLarge && 10 * entry.rank[0] < entries_[0].rank[0])
+        explained = 0;
+      if (explained != 0 && entry.function && entry.function->onlyIn.empty() &&
+          (*entry.function)[Measure::IrSize].change()) {
+        --explained;
+        byProcess.emplace(entry.inputs[0]->process, [&] { explain(entry); });
+      }
+    }
+    for (const auto& [process, addDetail] : byProcess)
+      addDetail();
+  }
+
+  void addWarnings() {
+    std::vector<std::string>& warnings = comparison_.warnings;
+    if (comparison_.unitsNotCompared != 0)
+      warnings.push_back(fmt::format(
+          "the IR of {} was not compared: {}", plural(comparison_.unitsNotCompared, "unit"),
+          filtersDiffer_               ? "the recordings have different filters"
+          : !comparison_.stops.empty() ? "a compile stopped before it was done with them"
+                                       : "it was filtered out or lost"));
+    else if (comparison_.unitsCompared == 0 && comparison_.divergences.empty())
+      warnings.emplace_back(surveys_[0].inputs.empty() || surveys_[1].inputs.empty()
+                                ? "no IR was compared, as a recording has none"
+                                : "no IR was compared, as the chosen units have none");
+    if (comparison_.unitsWithoutDefinitions != 0)
+      warnings.push_back(
+          fmt::format("the metadata, attribute groups and types of {} were not all compared, as a "
+                      "recording holds no "
+                      "definitions of them; in a log, LLVM prints those with -print-module-scope",
+                      plural(comparison_.unitsWithoutDefinitions, "unit")));
+  }
+
+  Both<Survey>& surveys_;
+  const CompareOptions& options_;
+  Comparison& comparison_;
+  std::vector<Entry> entries_;
+  bool filtersDiffer_ = false;
+};
 
 } // namespace
 
 Comparison compareRecordings(const Recording& a, const Recording& b,
                              const CompareOptions& options) {
   Comparison comparison;
-  const auto survey = [&](const Recording& recording, Costs& costs) {
-    std::vector<CompileInput> inputs;
-    for (const Caveat& caveat : recording.caveats())
+  Both<Survey> surveys{Survey(a, 0, options), Survey(b, 1, options)};
+  parallelFor(surveys.size(), [&](size_t side) { surveys[side].run(); });
+  requireUnits(surveys, options.units);
+  for (const Survey& survey : surveys) {
+    for (const Caveat& caveat : survey.caveats)
       addCaveat(comparison.caveats, caveat);
-    for (size_t index = 0; index < recording.processCount(); ++index) {
-      const Process process = recording.load(index);
-      costs.add(recording, process);
-      std::ranges::move(inputsOf(process), std::back_inserter(inputs));
-      for (const Caveat& caveat : process.caveats)
-        addCaveat(comparison.caveats, caveat);
-    }
-    return inputs;
-  };
-  Costs costsA;
-  Costs costsB;
-  const std::vector<CompileInput> inputsA = survey(a, costsA);
-  const std::vector<CompileInput> inputsB = survey(b, costsB);
-  comparison.costs = compareCosts(costsA, costsB);
-  if (costsA.lacksBackEnd() != costsB.lacksBackEnd())
-    comparison.caveats.push_back(
-        {"back_end_on_one_side",
-         fmt::format("{} lacks the code generator's passes, so only the totals and units of {} "
-                     "include their cost",
-                     costsA.lacksBackEnd() ? "A" : "B", costsA.lacksBackEnd() ? "B" : "A")});
-  if (!options.compareIr || inputsA.empty() || inputsB.empty())
+    for (const Stop& stop : survey.stops)
+      comparison.stops.push_back(stop);
+  }
+  compareCosts({&surveys[0].costs, &surveys[1].costs}, comparison);
+  if (options.functions)
+    std::erase_if(comparison.costs, [](const CostChange& cost) { return cost.by == "unit"; });
+  if (!options.compareIr)
     return comparison;
 
-  ProcessCache cacheA(a);
-  ProcessCache cacheB(b);
-  for (const auto& [inputA, inputB] : pairInputs(inputsA, inputsB)) {
-    if (inputA != nullptr && inputB != nullptr)
-      findDivergences(cacheA.get(inputA->process), inputA->file, cacheB.get(inputB->process),
-                      inputB->file, options, comparison);
-    else if (options.units.selectsAll())
-      addMissingInput(inputA != nullptr ? *inputA : *inputB, inputA != nullptr ? "a" : "b",
-                      comparison);
-  }
+  Comparer comparer(surveys, options, comparison);
+  const std::vector<CompileInput>& inputsA = surveys[0].inputs;
+  const std::vector<CompileInput>& inputsB = surveys[1].inputs;
+  if (options.functions && !inputsA.empty() && !inputsB.empty())
+    comparer.addInputs({&inputsA[0], &inputsB[0]});
+  else if (!inputsA.empty() && !inputsB.empty())
+    for (const auto& [inputA, inputB] : pairInputs(inputsA, inputsB))
+      comparer.addInputs({inputA, inputB});
+  comparer.finish();
   return comparison;
 }
 

@@ -1,6 +1,8 @@
 #include "analysis/compare/compile.h"
 
 #include "analysis/compare/back_end.h"
+#include "analysis/queries/report.h"
+#include "analysis/queries/selection.h"
 
 #include <algorithm>
 
@@ -12,17 +14,32 @@ std::string pathOf(const Process& process, UnitId id) {
   for (; id != UnitId::None && !process.unit(id).isFile; id = process.unit(id).parent) {
     const Unit& unit = process.unit(id);
     if (unit.members.empty())
-      path += (unit.isSymbol ? unit.name : unit.kind + unit.name) + '\0';
+      path +=
+          (unit.isSymbol ? std::string(withoutLtoSuffix(unit.name)) : unit.kind + unit.name) + '\0';
   }
   return path;
 }
 
+/// The properties that decide which versions of a unit are kept.
+auto versionFiltersOf(const Process& process) {
+  auto filters = process.properties;
+  std::erase_if(filters, [](const auto& entry) {
+    return !entry.first.starts_with(format::property::filterPrefix) || entry.first == "filter-unit";
+  });
+  return filters;
+}
+
 } // namespace
 
-Compile::Compile(const Recording& recording, size_t index)
-    : process(recording.load(index)), store(recording.file(index), process),
-      lineages_(lineagesOf(process)), stepsByUnit_(process.units.size()),
-      children_(process.units.size()) {
+Compile::Compile(const Recording& recording, Process loaded)
+    : recording(recording), process(std::move(loaded)),
+      store(recording.file(process.index), process), wasCutShort(!findProblems(process).empty()),
+      hasFilter(passtrace::hasFilter(process)),
+      keepsEveryVersion(versionFiltersOf(process).empty()), lineages_(lineagesOf(process)),
+      stepsByUnit_(process.units.size()), children_(process.units.size()),
+      inBackEnd_(backEndSteps(process)) {
+  for (const Counter& counter : process.counters)
+    counters_[counter.name][counter.unit] += counter.value;
   for (size_t i = 1; i < process.units.size(); ++i)
     children_[static_cast<size_t>(process.units[i].parent)].push_back(static_cast<UnitId>(i));
   std::map<std::tuple<std::string_view, std::string, Level>, size_t> namesakes;
@@ -35,6 +52,7 @@ Compile::Compile(const Recording& recording, size_t index)
     symbols_[file][path + std::to_string(namesakes[{file, path, level}]++)][level] = &lineage;
     levels_.insert(level);
   }
+  sharedLevels_ = levels_;
   for (StepIndex i = 0; i < process.steps.size(); ++i) {
     const Step& step = process.steps[i];
     if (process.pass(step.pass).container || step.skipped)
@@ -46,8 +64,22 @@ Compile::Compile(const Recording& recording, size_t index)
   }
 }
 
-void Compile::matchBackEndOf(const Compile& other) {
-  leftOut_ = lacksBackEnd(other.process) ? backEndSteps(process) : std::vector<bool>();
+Compile::Levels Compile::findSymbol(std::string_view symbol) const {
+  for (const auto& [file, symbols] : symbols_)
+    for (const auto& [key, levels] : symbols)
+      if (const Unit& unit = process.unit(levels.begin()->second->front());
+          unit.isSymbol && unit.name == symbol)
+        return levels;
+  return {};
+}
+
+bool Compile::keptIrLike(const Compile& other) const {
+  return versionFiltersOf(process) == versionFiltersOf(other.process);
+}
+
+void Compile::match(const Compile& other) {
+  leavesOutBackEnd_ = lacksBackEnd(other.process);
+  sharedLevels_ = other.levels_;
 }
 
 std::vector<UnitState> Compile::statesOf(const Lineage& lineage) const {
@@ -56,7 +88,7 @@ std::vector<UnitState> Compile::statesOf(const Lineage& lineage) const {
     for (const uint32_t index : process.unit(unit).changes) {
       const Change& change = process.changes[index];
       const auto moment = static_cast<Moment>(index + 1);
-      if (change.step < leftOut_.size() && leftOut_[change.step])
+      if (isLeftOut(change.step))
         return states;
       if (change.version != 0)
         states.push_back({unit, moment, change.step});
@@ -64,6 +96,34 @@ std::vector<UnitState> Compile::statesOf(const Lineage& lineage) const {
         states.push_back({UnitId::None, moment, change.step});
     }
   return states;
+}
+
+std::vector<std::pair<UnitState, Level>> Compile::sizedStatesOf(const Levels& levels) const {
+  std::vector<std::pair<UnitState, Level>> sized;
+  for (const Level level :
+       {Level::Other, Level::Halide, Level::Hlo, Level::Mlir, Level::Llvm, Level::Mir}) {
+    if (!levels.contains(level) || !sharedLevels_.contains(level))
+      continue;
+    std::vector<UnitState> states = statesOf(*levels.at(level));
+    // Machine code is freed once it has been written, and a function once it has been translated.
+    if (level == Level::Mir && !states.empty() && states.back().unit == UnitId::None)
+      states.pop_back();
+    while (
+        !sized.empty() && !states.empty() &&
+        (sized.back().first.moment > states[0].moment || sized.back().first.unit == UnitId::None))
+      sized.pop_back();
+    for (const UnitState& state : states)
+      sized.emplace_back(state, level);
+  }
+  return sized;
+}
+
+UnitId Compile::unitAt(const Levels& levels, Moment moment) const {
+  UnitId unit{};
+  for (const auto& [state, level] : sizedStatesOf(levels))
+    if (state.moment <= moment)
+      unit = state.unit;
+  return unit;
 }
 
 std::vector<StepIndex> Compile::pipelineOf(const Lineage& lineage) const {
@@ -78,6 +138,30 @@ std::vector<StepIndex> Compile::pipelineOf(const Lineage& lineage) const {
   steps.erase(std::unique(steps.begin(), steps.end()), steps.end());
   std::erase(steps, noStep);
   return steps;
+}
+
+std::optional<uint64_t> Compile::timeOf(const Levels& levels) const {
+  std::optional<uint64_t> time;
+  for (const auto& [level, lineage] : levels)
+    for (const UnitId unit : *lineage)
+      for (const StepIndex index : stepsByUnit_[static_cast<size_t>(unit)])
+        if (const Step& step = process.steps[index];
+            step.timed && !isLeftOut(index) && process.unit(step.unit).members.empty())
+          time = time.value_or(0) + step.self;
+  return time;
+}
+
+std::optional<uint64_t> Compile::counterOf(UnitId unit, std::string_view name) const {
+  const auto values = counters_.find(name);
+  if (values == counters_.end() || !values->second.contains(unit))
+    return std::nullopt;
+  return values->second.at(unit);
+}
+
+void Compile::forget(const Levels& levels) {
+  for (const auto& [level, lineage] : levels)
+    for (const UnitId unit : *lineage)
+      store.forget(unit);
 }
 
 } // namespace passtrace

@@ -2,104 +2,176 @@
 
 #include "analysis/compare/back_end.h"
 #include "analysis/decisions/query.h"
+#include "format/code_records.h"
+
+#include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <set>
 
 namespace passtrace {
 namespace {
 
-std::set<std::string> backEndPassesOf(const Process& process) {
-  std::vector<bool> ran(process.passes.size());
-  const std::vector<bool> inBackEnd = backEndSteps(process);
-  for (size_t i = 0; i < inBackEnd.size(); ++i)
-    if (inBackEnd[i])
-      ran[static_cast<size_t>(process.steps[i].pass)] = true;
-  std::set<std::string> names;
-  for (size_t i = 0; i < ran.size(); ++i)
-    if (ran[i])
-      names.insert(process.passes[i].name);
-  return names;
+/// What some steps used.
+struct Use {
+  std::optional<uint64_t> time;
+  std::optional<uint64_t> bytes;
+
+  void add(const Step& step) {
+    if (step.timed)
+      time = time.value_or(0) + step.self;
+    if (step.hasMemory)
+      bytes = bytes.value_or(0) + step.memory.bytes;
+  }
+
+  void addTo(std::map<Costs::Key, uint64_t>& amounts, std::string_view by,
+             const std::string& name) const {
+    if (time)
+      amounts[{by, name, "time_ns"}] += *time;
+    if (bytes)
+      amounts[{by, name, "alloc_bytes"}] += *bytes;
+  }
+};
+
+/// By unit. A loop goes with its function.
+std::vector<bool> chosenUnits(const Process& process, const UnitChoice& isChosen) {
+  std::vector<bool> chosen(process.units.size());
+  for (size_t i = 1; i < chosen.size(); ++i) {
+    const Unit& unit = process.unit(process.ownerOf(static_cast<UnitId>(i)));
+    chosen[i] = unit.level != Level::Frontend && unit.members.empty() && isChosen(unit.name);
+  }
+  return chosen;
 }
 
 } // namespace
 
-void Costs::add(const Recording& recording, const Process& process) {
-  Ranker::addToAll({&passes_, &units_}, process);
-  lacksBackEnd_ = lacksBackEnd_ || passtrace::lacksBackEnd(process);
-  backEndPasses_.merge(backEndPassesOf(process));
-  if (const std::optional<uint64_t> size = codeSizeOf(process))
-    counted_[{"total", "", "code_bytes"}] += *size;
+void Costs::addSteps(const Process& process, const std::vector<bool>& chosen,
+                     const std::function<Part(StepIndex)>& partOf) {
+  using Uses = std::array<Use, partCount>;
+  Uses total;
+  std::vector<Uses> byPass(process.passes.size());
+  std::vector<Uses> byUnit(process.units.size());
+  for (StepIndex i = 0; i < process.steps.size(); ++i) {
+    const Step& step = process.steps[i];
+    if (!chosen.empty() && !chosen[static_cast<size_t>(step.unit)])
+      continue;
+    const Part part = partOf(i);
+    total[part].add(step);
+    byPass[static_cast<size_t>(step.pass)][part].add(step);
+    byUnit[static_cast<size_t>(process.ownerOf(step.unit))][part].add(step);
+  }
+  for (size_t part = 0; part < partCount; ++part) {
+    total[part].addTo(amounts_[part], "total", "");
+    for (size_t i = 0; i < byPass.size(); ++i)
+      byPass[i][part].addTo(amounts_[part], "pass", process.passes[i].name);
+    for (size_t i = 1; i < byUnit.size(); ++i)
+      if (const Unit& unit = process.units[i]; unit.level != Level::Frontend)
+        byUnit[i][part].addTo(amounts_[part], "unit", unit.name.empty() ? unit.kind : unit.name);
+  }
+}
+
+void Costs::addCounters(const Process& process, const std::vector<bool>& chosen) {
+  namespace counter = format::counter;
+  for (const Counter& count : process.counters) {
+    const Unit& unit = process.unit(count.unit);
+    const bool isCode = count.name == counter::codeSize;
+    if (!isCode && count.name != counter::instructions && count.name != counter::spills)
+      continue;
+    const std::string_view metric = isCode                          ? "code_bytes"
+                                    : count.name == counter::spills ? counter::spills
+                                                                    : counter::instructions;
+    const bool isChosen = chosen.empty() || chosen[static_cast<size_t>(count.unit)];
+    // An object's size is more than its functions'.
+    const bool isInTotal = isChosen && (!isCode || !chosen.empty() || !unit.isSymbol);
+    // A chosen function that was inlined everywhere has no code, which is known.
+    if (isInTotal || !chosen.empty())
+      counted_[{"total", "", metric}] += isInTotal ? count.value : 0;
+    if (isChosen && unit.isSymbol)
+      counted_[{"unit", unit.name, metric}] += count.value;
+  }
+}
+
+void Costs::add(const Recording& recording, const Process& process, const UnitChoice& isChosen) {
+  lacksBackEnd_ = lacksBackEnd_ || lacksBackEnd(process);
+  const std::vector<bool> inBackEnd = backEndSteps(process);
+  const auto partOf = [&](StepIndex step) {
+    return inBackEnd[step]                                                   ? BackEnd
+           : process.pass(process.steps[step].pass).level == Level::Frontend ? FrontEnd
+                                                                             : Optimiser;
+  };
+  const std::vector<bool> chosen = isChosen ? chosenUnits(process, isChosen) : std::vector<bool>();
+  addSteps(process, chosen, partOf);
+  addCounters(process, chosen);
 
   const Decisions decisions(recording.file(process.index), process);
   for (const DecisionRow& row :
        findDecisions(decisions, {.grouping = DecisionGrouping::Step}).rows) {
-    counted_[{"total", "", "decisions"}] += row.count;
-    counted_[{"decision", row.kind + " " + row.name, "decisions"}] += row.count;
+    if (isChosen && !isChosen(row.unit))
+      continue;
+    auto& amounts =
+        amounts_[row.step ? partOf(static_cast<uint64_t>(*row.step) - process.firstStepId)
+                          : Optimiser];
+    amounts[{"total", "", "decisions"}] += row.count;
+    amounts[{"decision", row.kind + " " + row.name, "decisions"}] += row.count;
     if (!row.pass.empty())
-      counted_[{"pass", row.pass, "decisions"}] += row.count;
+      amounts[{"pass", row.pass, "decisions"}] += row.count;
     if (!row.unit.empty())
-      counted_[{"unit", row.unit, "decisions"}] += row.count;
+      amounts[{"unit", row.unit, "decisions"}] += row.count;
   }
 }
 
-std::map<Costs::Key, uint64_t> Costs::amounts() const {
+std::map<Costs::Key, uint64_t> Costs::amountsLike(const Costs& other) const {
+  if (isIncomplete)
+    return {};
   std::map<Key, uint64_t> amounts = counted_;
-  const auto add = [&](const char* by, const std::string& name, const Cost& cost) {
-    if (cost.time)
-      amounts[{by, name, "time_ns"}] = *cost.time;
-    if (cost.memory)
-      amounts[{by, name, "alloc_bytes"}] = cost.memory->bytes;
-    if (cost.codeSize)
-      amounts[{by, name, "code_bytes"}] = *cost.codeSize;
-  };
-  const Ranking passes = passes_.rank(RankOrder::Time, 0);
-  add("total", "", passes.total);
-  for (const RankRow& row : passes.rows)
-    add("pass", row.name, row.cost);
-  for (const RankRow& row : units_.rank(RankOrder::Time, 0).rows)
-    add("unit", row.name, row.cost);
+  for (const Part part : {FrontEnd, Optimiser, BackEnd})
+    if (part == Optimiser || !other.lacks(part))
+      for (const auto& [key, amount] : amounts_[part])
+        amounts[key] += amount;
   return amounts;
 }
 
-std::vector<CostChange> compareCosts(const Costs& a, const Costs& b) {
-  const std::array amounts{a.amounts(), b.amounts()};
-  std::set<Costs::Key> keys;
-  std::array<std::set<std::pair<std::string, std::string>>, 2> measured;
-  for (size_t side = 0; side < amounts.size(); ++side)
+void compareCosts(Both<const Costs*> costs, Comparison& comparison) {
+  const Both<std::map<Costs::Key, uint64_t>> amounts{costs[0]->amountsLike(*costs[1]),
+                                                     costs[1]->amountsLike(*costs[0])};
+  std::map<Costs::Key, Amounts> joined;
+  Both<std::set<std::pair<std::string_view, std::string_view>>> measured;
+  for (const size_t side : {0, 1}) {
     for (const auto& [key, amount] : amounts[side]) {
-      keys.insert(key);
+      joined[key].of[side] = amount;
       measured[side].emplace(std::get<0>(key), std::get<2>(key));
     }
-
-  std::vector<CostChange> changes;
-  for (const Costs::Key& key : keys) {
-    CostChange change{.by = std::get<0>(key), .name = std::get<1>(key), .metric = std::get<2>(key)};
-    // A pass or unit that a recording lacks cost nothing there, if it measured such costs at all.
-    const auto amountIn = [&](size_t side) -> std::optional<uint64_t> {
-      if (const auto found = amounts[side].find(key); found != amounts[side].end())
-        return found->second;
-      if (change.by == "pass" && (side == 0 ? a : b).lacksBackEnd() &&
-          (side == 0 ? b : a).ranInBackEnd(change.name))
-        return std::nullopt;
-      return measured[side].contains({change.by, change.metric}) ? std::optional(0) : std::nullopt;
-    };
-    change.a = amountIn(0);
-    change.b = amountIn(1);
-    if (change.by == "total" || change.change().value_or(0) != 0)
-      changes.push_back(std::move(change));
+    for (const Costs::Part part : {Costs::FrontEnd, Costs::BackEnd})
+      if (costs[side]->lacks(part) && costs[1 - side]->has(part) && !costs[side]->isIncomplete)
+        comparison.warnings.push_back(fmt::format(
+            "{} lacks the steps of the {}, so {}'s are left out of the costs", letterOf(side),
+            part == Costs::BackEnd ? "code generator" : "frontend", letterOf(1 - side)));
   }
-  std::ranges::stable_sort(changes, {}, [](const CostChange& change) {
-    constexpr std::array<std::string_view, 8> order{
-        "total", "pass", "unit", "decision", "time_ns", "alloc_bytes", "code_bytes", "decisions"};
-    const auto placeOf = [&](std::string_view word) {
-      return std::ranges::find(order, word) - order.begin();
-    };
+
+  std::vector<CostChange>& changes = comparison.costs;
+  for (auto& [key, both] : joined) {
+    const auto& [by, name, metric] = key;
+    const bool isComparable =
+        measured[0].contains({by, metric}) && measured[1].contains({by, metric});
+    std::string onlyIn;
+    if (isComparable && metric == "decisions")
+      both.of = {both.of[0].value_or(0), both.of[1].value_or(0)};
+    else if (isComparable && !both.change())
+      onlyIn = both.of[0] ? "a" : "b";
+    if (by == "total" || (isComparable && both.of[0].value_or(0) != both.of[1].value_or(0)))
+      changes.push_back(
+          {std::string(by), name, std::string(metric), both.of[0], both.of[1], onlyIn});
+  }
+  const auto placeOf = [](std::string_view word) {
+    constexpr std::array<std::string_view, 10> order{
+        "total",       "pass",       "unit",         "decision", "time_ns",
+        "alloc_bytes", "code_bytes", "instructions", "spills",   "decisions"};
+    return std::ranges::find(order, word) - order.begin();
+  };
+  std::ranges::stable_sort(changes, {}, [&](const CostChange& change) {
+    const auto gap = static_cast<int64_t>(change.b.value_or(0) - change.a.value_or(0));
     return std::tuple(placeOf(change.by), placeOf(change.metric),
-                      -std::abs(static_cast<double>(change.change().value_or(0))));
+                      -std::abs(static_cast<double>(gap)));
   });
-  return changes;
 }
 
 } // namespace passtrace

@@ -1,12 +1,12 @@
 #include "analysis/compare/divergence.h"
 
 #include "analysis/compare/edit_hash.h"
+#include "analysis/compare/references.h"
 #include "format/checksum.h"
 #include "ir/align.h"
 #include "model/assembly_store.h"
 #include "model/comparable_ir.h"
 #include "support/error.h"
-#include "support/parallel.h"
 
 #include <algorithm>
 
@@ -24,8 +24,8 @@ public:
   }
 
   ir::Fingerprint fingerprintOf(const UnitState& state) {
-    const ir::Fingerprint fingerprint =
-        fingerprintAt(compile.definitions, state.unit, state.moment, comparedEquality, ordered);
+    const ir::Fingerprint fingerprint = fingerprintAt(compile.definitions, state.unit, state.moment,
+                                                      comparedEquality, ordered, ownName);
     lacksDefinitions = lacksDefinitions || fingerprint.lacksDefinitions;
     return fingerprint;
   }
@@ -41,6 +41,7 @@ public:
   }
 
   StepIndex author() const { return place < states.size() ? states[place].author : noStep; }
+  bool isAtEnd() const { return place == states.size(); }
   UnitState before() const { return place > 0 ? states[place - 1] : UnitState(); }
   UnitState after() const { return place < states.size() ? states[place] : before(); }
 
@@ -51,6 +52,7 @@ public:
   size_t place = 0;
   bool lacksDefinitions = false;
   OrderedUnits ordered;
+  std::string_view ownName;
 };
 
 /// The units that a module ends with in both compiles. One that only comes or goes is a divergence
@@ -145,15 +147,6 @@ std::pair<Standing, Standing> alignAuthors(const Walk& a, const Walk& b) {
           standingOf(b.author(), &ir::Match::after, &ir::Match::before)};
 }
 
-/// A divergence, with what is needed to order it and to make its diff.
-struct Finding {
-  Divergence row;
-  UnitState stateA;
-  UnitState stateB;
-  const Lineage* lineageA = nullptr;
-  const Lineage* lineageB = nullptr;
-};
-
 void setStep(const Process& process, StepIndex step, std::optional<StepId>& id, std::string& pass) {
   if (step == noStep)
     return;
@@ -161,14 +154,17 @@ void setStep(const Process& process, StepIndex step, std::optional<StepId>& id, 
   pass = process.pass(process.steps[step].pass).name;
 }
 
-Finding explain(const Walk& a, const Walk& b) {
-  Finding finding{{.level = a.level}, a.after(), b.after(), &a.lineage, &b.lineage};
+FirstDivergence explain(const Walk& a, const Walk& b) {
+  FirstDivergence finding{{.level = a.level}, a.after(), b.after()};
   Divergence& row = finding.row;
   const auto hasNoAuthor = [](const Walk& walk) {
     return walk.place < walk.states.size() && walk.author() == noStep;
   };
-  if (hasNoAuthor(a) || hasNoAuthor(b))
+  if (hasNoAuthor(a) || hasNoAuthor(b)) {
+    if (a.place > 0 || !a.compile.keepsEveryVersion)
+      row.kind = DivergenceKind::Unrecorded;
     return finding;
+  }
 
   // The compile whose change comes later still has the common IR at that point.
   const auto [standingA, standingB] = alignAuthors(a, b);
@@ -187,10 +183,10 @@ Finding explain(const Walk& a, const Walk& b) {
   return finding;
 }
 
-Finding explainMissing(const Compile& compile, const Lineage& lineage, bool isA) {
+FirstDivergence explainMissing(const Compile& compile, const Lineage& lineage, bool isA) {
   const Process& process = compile.process;
   const Unit& unit = process.unit(lineage[0]);
-  Finding finding{
+  FirstDivergence finding{
       {.level = unit.level, .kind = DivergenceKind::Missing, .onlyIn = isA ? "a" : "b"}};
   setStep(process, process.changes[unit.changes[0]].step,
           isA ? finding.row.stepA : finding.row.stepB, finding.row.pass);
@@ -205,164 +201,145 @@ bool isOnlyDeclared(const Process& process, const Lineage& lineage) {
                              [&](uint32_t i) { return process.changes[i].size == 0; });
 }
 
-/// Equal objects need no disassembler. Nothing if they differ, and one's assembly is not to be had.
-std::optional<bool> isSameObject(Compile& a, UnitId unitA, Compile& b, UnitId unitB) {
-  AssemblyStore& storeA = AssemblyStore::of(a.store);
-  AssemblyStore& storeB = AssemblyStore::of(b.store);
-  const std::optional<FunctionCode> codeA = storeA.codeOf(unitA);
-  const std::optional<FunctionCode> codeB = storeB.codeOf(unitB);
-  if (codeA && codeB && codeA->objectHash == codeB->objectHash)
-    return true;
-  if (storeA.assemblyOf(unitA).problem.empty() && storeB.assemblyOf(unitB).problem.empty())
+/// What the bytes show without the disassembler, which is slow. Equal bytes may still have other
+/// relocations, unless their MIR is the same.
+std::optional<bool> haveSameCode(const SymbolPair& symbol, bool haveSameMir) {
+  Both<std::optional<FunctionCode>> code;
+  for (const size_t side : {0, 1})
+    code[side] = AssemblyStore::of(symbol.compiles[side]->store)
+                     .codeOf(symbol.levels[side].at(Level::Asm)->front());
+  if (!code[0] || !code[1])
+    return std::nullopt;
+  if (code[0]->bytes.size() != code[1]->bytes.size())
     return false;
-  return std::nullopt;
+  const bool isSamePlace =
+      code[0]->objectHash == code[1]->objectHash && symbol.unit(0).name == symbol.unit(1).name;
+  return isSamePlace || (haveSameMir && code[0]->bytes == code[1]->bytes) ? std::optional(true)
+                                                                          : std::nullopt;
+}
+
+bool hasAssembly(const SymbolPair& symbol, size_t side) {
+  return AssemblyStore::of(symbol.compiles[side]->store)
+      .assemblyOf(symbol.levels[side].at(Level::Asm)->front())
+      .problem.empty();
+}
+
+/// Two different functions are compared as if B's had A's name.
+std::string_view nameForB(const SymbolPair& symbol) {
+  return symbol.unit(0).isSymbol && symbol.unit(0).name != symbol.unit(1).name
+             ? std::string_view(symbol.unit(0).name)
+             : std::string_view();
 }
 
 /// The first divergence of a symbol, at the first level at which there is one.
-std::optional<Finding> compareSymbol(Compile& a, const Compile::Levels& levelsA, Compile& b,
-                                     const Compile::Levels& levelsB, bool& lacksDefinitions) {
-  std::optional<Finding> finding;
+IrComparison compareLevels(const SymbolPair& symbol) {
+  Compile& a = *symbol.compiles[0];
+  Compile& b = *symbol.compiles[1];
+  const auto& [levelsA, levelsB] = symbol.levels;
+  IrComparison result;
+  std::optional<FirstDivergence>& finding = result.divergence;
+  const bool endIsKnown = !a.wasCutShort && !b.wasCutShort && a.keepsEveryVersion;
   bool sameAtEnd = false;
   for (const Level level : {Level::Other, Level::Halide, Level::Hlo, Level::Mlir, Level::Llvm,
                             Level::Mir, Level::Asm}) {
     const bool inA = levelsA.contains(level);
     const bool inB = levelsB.contains(level);
-    if (!a.hasIrAt(level) || !b.hasIrAt(level) || (!inA && !inB))
+    if (!inA && !inB)
+      continue;
+    const Compile& lacking = inA ? b : a;
+    if (inA != inB && !finding && (lacking.wasCutShort || lacking.hasFilter))
+      return result;
+    if (!a.hasIrAt(level) || !b.hasIrAt(level))
       continue;
     if (inA != inB) {
       const Lineage& lineage = *(inA ? levelsA : levelsB).at(level);
       if (!finding && !isOnlyDeclared((inA ? a : b).process, lineage))
         finding = explainMissing(inA ? a : b, lineage, inA);
-      return finding;
+      sameAtEnd = false;
+      break;
     }
     if (level == Level::Asm) {
-      const std::optional<bool> isSame =
-          isSameObject(a, levelsA.at(level)->front(), b, levelsB.at(level)->front());
-      sameAtEnd = sameAtEnd || isSame == true;
-      if (isSame != false)
+      const std::optional<bool> isSame = haveSameCode(symbol, !finding || sameAtEnd);
+      sameAtEnd = isSame.value_or(sameAtEnd);
+      if (isSame == true || (isSame && finding) || !hasAssembly(symbol, 0) ||
+          !hasAssembly(symbol, 1))
         continue;
     }
     Walk walkA(a, *levelsA.at(level));
     Walk walkB(b, *levelsB.at(level));
     walkA.ordered = walkB.ordered = unitsInBoth(walkA, walkB);
-    if (!finding && walkToDivergence(walkA, walkB))
+    walkB.ownName = nameForB(symbol);
+    if (!finding && walkToDivergence(walkA, walkB)) {
+      if ((walkA.isAtEnd() && a.wasCutShort) || (walkB.isAtEnd() && b.wasCutShort))
+        return result;
       finding = explain(walkA, walkB);
+    }
     sameAtEnd =
-        finding &&
+        finding && endIsKnown &&
         walkA.fingerprintOf(walkA.states.back()).matches(walkB.fingerprintOf(walkB.states.back()));
-    lacksDefinitions = lacksDefinitions || walkA.lacksDefinitions || walkB.lacksDefinitions;
+    result.lacksDefinitions |= walkA.lacksDefinitions || walkB.lacksDefinitions;
   }
-  if (finding)
-    finding->row.sameAtEnd = sameAtEnd;
-  return finding;
-}
-
-UnitDiff diffOf(Compile& a, Compile& b, const Finding& finding) {
-  const Divergence& row = finding.row;
-  const auto labelOf = [&](std::string_view side, const UnitState& state) {
-    return state.unit == UnitId::None ? std::string() : fmt::format("{}: {}", side, row.unit);
-  };
-  const OrderedUnits ordered = unitsInBoth(Walk(a, *finding.lineageA), Walk(b, *finding.lineageB));
-  const auto textOf = [&](Compile& compile, const UnitState& state) {
-    return normalizedAt(compile.definitions, state.unit, state.moment, comparedEquality, ordered);
-  };
-  UnitDiff diff{.labelBefore = labelOf("A", finding.stateA),
-                .labelAfter = labelOf("B", finding.stateB),
-                .unit = row.unit,
-                .level = row.level,
-                .before = textOf(a, finding.stateA),
-                .after = textOf(b, finding.stateB)};
-  diff.lines =
-      ir::diffTexts(diff.before, diff.after,
-                    {.shapes = {.level = row.level, .metadataNumbers = true, .givenNames = true},
-                     .useIdentity = false});
-  return diff;
-}
-
-void forget(Compile& compile, const Compile::Levels& levels) {
-  for (const auto& [level, lineage] : levels)
-    for (const UnitId unit : *lineage)
-      compile.store.forget(unit);
-}
-
-/// Under different filters, two recordings of one compile keep different versions.
-bool keptTheSameIr(const Process& a, const Process& b) {
-  const auto filtersOf = [](const Process& process) {
-    auto filters = process.properties;
-    std::erase_if(filters, [](const auto& entry) {
-      return entry.first != format::property::ir &&
-             !entry.first.starts_with(format::property::filterPrefix);
-    });
-    return filters;
-  };
-  return filtersOf(a) == filtersOf(b);
+  if (finding) {
+    finding->row.unit = symbol.unit(0).name.empty() ? symbol.unit(0).kind : symbol.unit(0).name;
+    finding->row.sameAtEnd = endIsKnown ? std::optional(sameAtEnd) : std::nullopt;
+  }
+  result.isKnown = true;
+  return result;
 }
 
 } // namespace
 
-void findDivergences(Compile& a, std::string_view fileA, Compile& b, std::string_view fileB,
-                     const CompareOptions& options, Comparison& comparison) {
-  std::map<std::string_view, std::pair<Compile::Levels, Compile::Levels>> symbols;
-  for (const auto& [key, levels] : a.symbolsIn(fileA))
-    symbols[key].first = levels;
-  for (const auto& [key, levels] : b.symbolsIn(fileB))
-    symbols[key].second = levels;
-  if (!keptTheSameIr(a.process, b.process)) {
-    comparison.unitsNotCompared += symbols.size();
+IrComparison compareIr(const SymbolPair& symbol) try {
+  return compareLevels(symbol);
+} catch (const Error&) {
+  return {};
+}
+
+void checkForReaction(const SymbolPair& symbol, Divergence& row) try {
+  if (row.kind != DivergenceKind::Result || !symbol.unit(0).isSymbol)
     return;
+  Both<UnitAt> units;
+  for (const size_t side : {0, 1}) {
+    const Compile& compile = *symbol.compiles[side];
+    const Process& process = compile.process;
+    const Lineage& lineage = *symbol.levels[side].at(row.level);
+    const Step& step = process.steps[static_cast<uint64_t>(*(side == 0 ? row.stepA : row.stepB)) -
+                                     process.firstStepId];
+    const auto own = std::ranges::find_if(
+        lineage, [&](UnitId unit) { return compile.store.keptAt(unit, step.before); });
+    if (own == lineage.end() || !readsOtherUnits(process, step, lineage))
+      return;
+    units[side] = {*own, step.before};
   }
+  if (const std::optional<DifferingReference> other =
+          findDifferingReference(symbol.compiles, units)) {
+    row.kind = DivergenceKind::Reaction;
+    row.follows = other->symbol;
+  }
+} catch (const Error&) {
+  row.follows.clear(); // The IR of the others is lost.
+}
 
-  a.matchBackEndOf(b);
-  b.matchBackEndOf(a);
-
-  struct Symbol {
-    const Compile::Levels& levelsA;
-    const Compile::Levels& levelsB;
-    const Unit& unit;
-    bool wasCompared = false;
-    bool lacksDefinitions = false;
-    std::optional<Finding> finding;
-  };
-  std::vector<Symbol> chosen;
-  for (const auto& [key, levels] : symbols) {
-    const auto& [levelsA, levelsB] = levels;
-    const Unit& unit = levelsA.empty() ? b.process.unit(levelsB.begin()->second->front())
-                                       : a.process.unit(levelsA.begin()->second->front());
-    if (options.units.matchesSymbol(unit.name))
-      chosen.push_back({levelsA, levelsB, unit});
+UnitDiff diffOf(const SymbolPair& symbol, const FirstDivergence& divergence) {
+  const Level level = divergence.row.level;
+  const OrderedUnits ordered = unitsInBoth(Walk(*symbol.compiles[0], *symbol.levels[0].at(level)),
+                                           Walk(*symbol.compiles[1], *symbol.levels[1].at(level)));
+  UnitDiff diff{.unit = divergence.row.unit, .level = level};
+  for (const size_t side : {0, 1}) {
+    const UnitState& state = side == 0 ? divergence.stateA : divergence.stateB;
+    const std::string_view ownName = side == 0 ? std::string_view() : nameForB(symbol);
+    if (state.unit != UnitId::None)
+      (side == 0 ? diff.labelBefore : diff.labelAfter) =
+          fmt::format("{}: {}", letterOf(side), ownName.empty() ? diff.unit : symbol.unit(1).name);
+    (side == 0 ? diff.before : diff.after) =
+        normalizedAt(symbol.compiles[side]->definitions, state.unit, state.moment, comparedEquality,
+                     ordered, ownName);
   }
-  // No unit belongs to two symbols, so the threads can share the stores.
-  parallelFor(chosen.size(), [&](size_t i) {
-    Symbol& symbol = chosen[i];
-    try {
-      symbol.finding = compareSymbol(a, symbol.levelsA, b, symbol.levelsB, symbol.lacksDefinitions);
-      symbol.wasCompared = true;
-    } catch (const Error&) {
-      symbol.wasCompared = false;
-    }
-    forget(a, symbol.levelsA);
-    forget(b, symbol.levelsB);
-  });
-
-  std::vector<Finding> findings;
-  for (Symbol& symbol : chosen) {
-    ++(symbol.wasCompared ? comparison.unitsCompared : comparison.unitsNotCompared);
-    comparison.unitsWithoutDefinitions += symbol.lacksDefinitions ? 1 : 0;
-    if (!symbol.finding)
-      continue;
-    Divergence& row = findings.emplace_back(std::move(*symbol.finding)).row;
-    row.file = fileA;
-    row.unit = symbol.unit.name.empty() ? symbol.unit.kind : symbol.unit.name;
-  }
-  std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
-    const bool isMissing = finding.lineageA == nullptr;
-    return std::pair(isMissing, finding.row.pass.empty() ? Moment() : finding.stateA.moment);
-  });
-  for (Finding& finding : findings) {
-    if (finding.lineageA != nullptr && comparison.divergences.size() < options.diffs)
-      finding.row.diff = diffOf(a, b, finding);
-    comparison.divergences.push_back(std::move(finding.row));
-  }
+  diff.lines =
+      ir::diffTexts(diff.before, diff.after,
+                    {.shapes = {.level = level, .metadataNumbers = true, .givenNames = true},
+                     .useIdentity = false});
+  return diff;
 }
 
 } // namespace passtrace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/queries/step_diff.h"
+#include "analysis/compare/function_rows.h"
 #include "ir/equality.h"
 
 namespace passtrace {
@@ -10,10 +10,14 @@ constexpr ir::Equality comparedEquality = ir::Equality::UpToNamesAndDebugInfo;
 enum class DivergenceKind : uint8_t {
   /// The unit differed when it was first seen, so no pass is to blame.
   Input,
-  /// Both compiles ran the pass on the same IR, with different results.
+  /// Both compiles ran the pass on the same unit, with different results.
   Result,
+  /// The same, but the pass also read another unit, which differed already.
+  Reaction,
   /// The pass changed the IR in one compile, and the other did not run it at that point.
   Pipeline,
+  /// It came to differ in a step whose IR was not kept.
+  Unrecorded,
   /// The unit exists in one compile only.
   Missing,
 };
@@ -33,10 +37,25 @@ struct Divergence {
   std::optional<StepId> stepB;
   /// For `Pipeline` and `Missing`, the recording that has the pass or the unit: "a" or "b".
   std::string onlyIn;
-  /// Whether the unit's last IR is the same in both all the same.
-  bool sameAtEnd = false;
+  /// For `Reaction`, the other unit.
+  std::string follows;
+  /// Whether the unit's last IR is the same in both all the same. Empty if one's is not known.
+  std::optional<bool> sameAtEnd = false;
   /// From A's IR to B's at that point. Empty where none was asked for.
   std::optional<UnitDiff> diff;
+
+  /// What happened, in a sentence.
+  std::string text() const;
+};
+
+/// A compile that did not get to its end. What it would have done is unknown.
+struct Stop {
+  size_t side = 0;
+  std::string file;
+  std::optional<uint64_t> step;
+  std::string pass;
+  std::string unit;
+  std::string text;
 };
 
 /// One cost of one pass, unit or decision, or of the whole, in both recordings.
@@ -44,30 +63,39 @@ struct CostChange {
   /// "total", "pass", "unit" or "decision".
   std::string by;
   std::string name;
-  /// "time_ns", "alloc_bytes", "code_bytes" or "decisions".
+  /// "time_ns", "alloc_bytes", "code_bytes", "instructions", "spills" or "decisions".
   std::string metric;
-  /// Empty where it was not measured.
+  /// Empty where it was not measured, or where the pass never ran or the unit does not exist.
   std::optional<uint64_t> a;
   std::optional<uint64_t> b;
+  /// "a" or "b", if the other does not have the pass or unit.
+  std::string onlyIn;
 
-  std::optional<int64_t> change() const;
+  std::optional<int64_t> change() const { return Amounts{{a, b}}.change(); }
   /// Empty if either is unknown, or if A is 0.
   std::optional<double> percent() const;
 };
 
 struct Comparison {
   uint64_t unitsCompared = 0;
-  /// Units whose IR one of the recordings did not keep, or lost.
+  /// Units whose IR one of the recordings did not keep, lost, or did not get to.
   uint64_t unitsNotCompared = 0;
   /// Units whose metadata, attribute groups or types an imported log refers to and does not define.
   uint64_t unitsWithoutDefinitions = 0;
+  std::vector<Stop> stops;
+  /// The functions that changed in the end, with the largest change of `order` first.
+  std::vector<ComparedFunction> functions;
+  Measure order{};
   std::vector<Divergence> divergences;
   /// The totals, and then each group with its largest change first.
   std::vector<CostChange> costs;
+  /// What was not compared, and why.
+  std::vector<std::string> warnings;
   std::vector<Caveat> caveats;
 };
 
-/// Each has a field `row`, which is "divergence" or "cost".
+/// Each has a field `row`, which is "stop", "divergence" or "cost".
+void writeJson(Json& json, const Stop& stop);
 void writeJson(Json& json, const Divergence& divergence);
 void writeJson(Json& json, const CostChange& cost);
 void writeJson(Json& json, const Comparison& comparison);

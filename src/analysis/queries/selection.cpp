@@ -78,6 +78,20 @@ std::vector<UnitId> findUnits(const Process& process, std::string_view wanted) {
   return found;
 }
 
+bool hasUnitMatching(const Process& process, const NameFilter& filter) {
+  return std::ranges::any_of(process.units, [&](const Unit& unit) {
+    const auto matches = [&](const auto& rename) { return filter.matchesSymbol(rename.second); };
+    return !unit.isPart && unit.level != Level::Frontend &&
+           (filter.matchesSymbol(unit.name) || std::ranges::any_of(unit.renames, matches));
+  });
+}
+
+bool hasFilter(const Process& process) {
+  return std::ranges::any_of(process.properties, [](const auto& property) {
+    return property.first.starts_with(format::property::filterPrefix);
+  });
+}
+
 bool namesPass(std::string_view wanted, const Pass& pass) {
   return sameIgnoringCase(wanted, pass.name) || sameIgnoringCase(wanted, pass.pipelineName);
 }
@@ -91,6 +105,16 @@ std::string displayName(const Unit& unit, const std::string& name) {
   if (name.empty())
     return unit.kind;
   return unit.isSymbol ? demangle(name) : name;
+}
+
+void requireUnits(const Recording& recording, const NameFilter& units) {
+  for (const std::string& pattern : units.patterns()) {
+    bool isFound = false;
+    for (size_t index = 0; index < recording.processCount() && !isFound; ++index)
+      isFound = hasUnitMatching(recording.load(index), NameFilter(pattern));
+    if (!isFound)
+      failUnknownUnit(recording, pattern);
+  }
 }
 
 void failUnknownUnit(const Recording& recording, std::string_view wanted) {

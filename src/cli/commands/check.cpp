@@ -1,16 +1,20 @@
+#include "analysis/queries/selection.h"
 #include "cli/command.h"
 #include "cli/output_format.h"
 #include "cli/printers.h"
 #include "cli/replaying.h"
+#include "cli/table.h"
 #include "replay/check/debug_info.h"
 #include "replay/check/mlir_locations.h"
 #include "replay/check/valid_ir.h"
 #include "replay/engine/replayer.h"
+#include "replay/rules/check_rules.h"
 #include "support/demangle.h"
 #include "support/error.h"
 #include "support/text.h"
 
 #include <algorithm>
+#include <set>
 
 namespace passtrace::cli {
 namespace {
@@ -28,6 +32,65 @@ bool runsLlvmOrMlir(const Process& process) {
   });
 }
 
+/// Those with at least one such result.
+size_t countRules(std::span<const RuleResult> results, RuleStatus status) {
+  std::set<size_t> lines;
+  for (const RuleResult& result : results)
+    if (result.judgement.status == status)
+      lines.insert(result.rule.line);
+  return lines.size();
+}
+
+std::string foundText(const RuleResult& result, bool isOnlyFunction) {
+  const Judgement& judgement = result.judgement;
+  std::string text = judgement.text;
+  if (!result.unit.empty() &&
+      !(isOnlyFunction && demangleName(result.unit) == result.rule.function))
+    text = fmt::format("{} in {}: {}", demangle(result.unit), result.file, text);
+  return judgement.step ? fmt::format("{} (step {})", text, static_cast<uint64_t>(*judgement.step))
+                        : text;
+}
+
+/// A row for each of the first functions that do not keep the rule, or else one for all. Returns
+/// whether it holds.
+bool addRuleRows(std::span<const RuleResult> results, Table& table) {
+  constexpr size_t mostRows = 5;
+  const Rule& rule = results[0].rule;
+  const auto addRow = [&](RuleStatus status, const std::string& found) {
+    table.addRow({std::to_string(rule.line),
+                  status == RuleStatus::Broken ? "BROKEN" : std::string(nameOf(status)), rule.text,
+                  found});
+  };
+  bool holds = true;
+  for (const RuleStatus status : {RuleStatus::Broken, RuleStatus::Unchecked}) {
+    size_t count = 0;
+    for (const RuleResult& result : results)
+      if (result.judgement.status == status && ++count <= mostRows)
+        addRow(status, foundText(result, results.size() == 1));
+    if (count > mostRows)
+      addRow(status, fmt::format("({} more with --json)", formatCount(count - mostRows)));
+    holds = holds && count == 0;
+  }
+  if (holds)
+    addRow(RuleStatus::Holds, results.size() == 1 ? foundText(results[0], true)
+                                                  : "for " + plural(results.size(), "function"));
+  return holds;
+}
+
+void printRuleResults(std::span<const RuleResult> results) {
+  Table table({{"line", Table::Right}, {"result"}, {"rule"}, {"found"}});
+  size_t rules = 0;
+  size_t held = 0;
+  for (; !results.empty(); ++rules) {
+    const size_t count = std::ranges::count(
+        results, results[0].rule.line, [](const RuleResult& result) { return result.rule.line; });
+    held += addRuleRows(results.first(count), table) ? 1 : 0;
+    results = results.subspan(count);
+  }
+  printHeading(fmt::format("{}: {} of {} hold", rulesCheck, held, rules));
+  table.print();
+}
+
 class Check : public Command {
 public:
   void declare(Options& options) override {
@@ -35,16 +98,37 @@ public:
     options.flag("--valid-ir", validIr_, "Find the first step that left invalid IR or MIR");
     options.flag("--debug-info", debugInfo_,
                  "List the source locations and variables that passes dropped");
+    options.option("--rules", &rulesPath_, "FILE", "Check that the functions keep these rules");
     replaying_.declare(options);
     format_.declare(options);
   }
 
   int run() override {
     format_.start();
-    if (!validIr_ && !debugInfo_)
+    const std::vector<Rule> rules = rulesPath_ ? readRules(*rulesPath_) : std::vector<Rule>();
+    if (!validIr_ && !debugInfo_ && rules.empty())
       validIr_ = debugInfo_ = true;
     const Recording recording = debugInfo_ ? replaying_.open(path_, {}) : Recording(path_);
     warnOfDamage(recording.caveats());
+    const int status = validIr_ || debugInfo_ ? checkSteps(recording) : Done;
+    return rules.empty() ? status : std::max(status, checkFunctions(recording, rules));
+  }
+
+private:
+  int checkFunctions(const Recording& recording, std::span<const Rule> rules) const {
+    const std::vector<RuleResult> results =
+        checkRules(recording, rules, replaying_.asker(), printNote);
+    if (!format_.isJson())
+      printRuleResults(results);
+    for (const RuleResult& result : results)
+      if (format_.isJson() && result.judgement.status != RuleStatus::Holds)
+        printJsonRow(result);
+    if (const size_t unchecked = countRules(results, RuleStatus::Unchecked); unchecked != 0)
+      fail("{} could not be checked", plural(unchecked, "rule"));
+    return countRules(results, RuleStatus::Broken) != 0 ? CheckFailed : Done;
+  }
+
+  int checkSteps(const Recording& recording) {
     for (size_t index = 0; index < recording.processCount(); ++index) {
       const Process process = recording.load(index);
       if (!runsLlvmOrMlir(process))
@@ -65,7 +149,6 @@ public:
     return validity_.findings + losses_.findings != 0 ? CheckFailed : Done;
   }
 
-private:
   void attempt(Tally& tally, std::string_view subject, const Process& process,
                const std::function<std::vector<Finding>()>& check) {
     std::vector<Finding> findings;
@@ -99,10 +182,7 @@ private:
     const auto isMlir = [](const Pass& pass) { return pass.level == Level::Mlir; };
     if (!losses.sawLocations && std::ranges::any_of(process.passes, isMlir))
       losses = replayWithMlirLocations(recording, process, replaying_.asker());
-    const auto isFilter = [](const auto& property) {
-      return property.first.starts_with(format::property::filterPrefix);
-    };
-    if (std::ranges::any_of(process.properties, isFilter))
+    if (hasFilter(process))
       printWarning(fmt::format("for {}, only the IR that the filters kept was checked",
                                describeCompile(process)));
     warnOfDamage(process.caveats);
@@ -153,6 +233,7 @@ private:
   }
 
   std::string path_;
+  std::optional<std::string> rulesPath_;
   bool validIr_ = false;
   bool debugInfo_ = false;
   OutputFormat format_;
@@ -164,7 +245,7 @@ private:
 };
 
 const Registration<Check>
-    registration({"check", "Find the steps that left invalid IR or dropped debug information",
+    registration({"check", "Check rules about functions, or find the steps that broke the IR",
                   "passtrace check --valid-ir"});
 
 } // namespace

@@ -1,4 +1,5 @@
 #include "analysis/decisions/annotate.h"
+#include "analysis/queries/selection.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/table.h"
@@ -195,6 +196,7 @@ private:
             return NameFilter(pattern).matches(trim(kind));
           }))
         fail("there is no kind '{}'; the kinds are {}", printable(pattern), kinds);
+    requireUnits(recording, query.units);
     if (line_) {
       const size_t colon = line_->rfind(':');
       const uint64_t line = parseUnsigned(line_->substr(colon + 1)).value_or(0);

@@ -42,16 +42,6 @@ bool isSameUnit(const Process& a, UnitId unitA, Moment momentA, const Process& b
          (first.isFile ? second.isFile : a.nameAt(unitA, momentA) == b.nameAt(unitB, momentB));
 }
 
-std::string firstError(std::string_view output) {
-  for (const std::string_view line : splitLines(output))
-    if (!line.starts_with("BISECT: ") &&
-        (contains(line, "error: ") || contains(line, "LLVM ERROR") || contains(line, "unknown") ||
-         contains(line, "not found") || contains(line, "Unknown") || contains(line, "Could not") ||
-         contains(line, "No such file") || contains(line, "invalid ")))
-      return ": " + printable(trim(line).substr(0, longestMessage));
-  return {};
-}
-
 /// A fatal error is reproduced and reduced as a crash is.
 StepStatus endingOf(const Process& process, const Step& step) {
   const bool gaveUp =
@@ -306,6 +296,16 @@ double cpuSecondsOfChildren() {
 }
 
 } // namespace
+
+std::string firstError(std::string_view output) {
+  for (const std::string_view line : splitLines(output))
+    if (!line.starts_with("BISECT: ") &&
+        (contains(line, "error: ") || contains(line, "LLVM ERROR") || contains(line, "unknown") ||
+         contains(line, "not found") || contains(line, "Unknown") || contains(line, "Could not") ||
+         contains(line, "No such file") || contains(line, "invalid ")))
+      return ": " + printable(trim(line).substr(0, longestMessage));
+  return {};
+}
 
 Words timeLimit(uint64_t seconds) {
   return {"timeout", "--foreground", "--kill-after=5", std::to_string(seconds)};

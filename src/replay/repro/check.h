@@ -24,6 +24,9 @@ struct Verdict {
   uint64_t passRunNumber = 0;
 };
 
+/// ": " and the first line of a tool's output that tells of an error, or nothing.
+std::string firstError(std::string_view output);
+
 /// `timeout`, and the seconds after which it kills the rest of the command.
 Words timeLimit(uint64_t seconds);
 

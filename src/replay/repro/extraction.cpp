@@ -1,5 +1,6 @@
 #include "replay/repro/extraction.h"
 
+#include "ir/symbols.h"
 #include "support/files.h"
 #include "support/subprocess.h"
 #include "support/text.h"
@@ -15,18 +16,6 @@ std::set<UnitId> withAncestors(const Process& process, UnitId unit) {
   for (; unit != UnitId::None; unit = process.unit(unit).parent)
     units.insert(unit);
   return units;
-}
-
-/// Each `@name` or `@"name"` in a line of MLIR.
-std::vector<std::string_view> symbolsIn(std::string_view line) {
-  constexpr std::string_view ends = " ()<>[]{},:=\"\n";
-  std::vector<std::string_view> symbols;
-  for (size_t at = line.find('@'); at != std::string_view::npos; at = line.find('@', at + 1)) {
-    const bool isQuoted = line.substr(at + 1).starts_with('"');
-    const std::string_view rest = line.substr(at + (isQuoted ? 2 : 1));
-    symbols.push_back(rest.substr(0, isQuoted ? rest.find('"') : rest.find_first_of(ends)));
-  }
-  return symbols;
 }
 
 } // namespace
@@ -48,16 +37,16 @@ bool canExtractFunction(const ChosenStep& chosen) {
   return false;
 }
 
-bool extractLlvmFunction(const ChosenStep& chosen, const IrText& module, Moment moment,
-                         const std::filesystem::path& file) {
+bool extractLlvmFunction(const Process& process, const std::string& symbol, const IrText& module,
+                         Moment moment, const std::filesystem::path& file, const Words& options) {
   constexpr std::string_view keyword = "define ";
-  const std::string& symbol = chosen.process.symbolOf(chosen.step);
   const auto header = std::ranges::find_if(module, [&](const IrLine& line) {
-    return line.text.starts_with(keyword) && chosen.process.nameAt(line.unit, moment) == symbol;
+    return line.text.starts_with(keyword) && process.nameAt(line.unit, moment) == symbol;
   });
   const std::string name = file.filename();
-  if (header == module.end() || run({.command = {stockTool(chosen.process, "llvm-extract"), "-S",
-                                                 "--func=" + symbol, name, "-o", name},
+  if (header == module.end() || run({.command = Words{stockTool(process, "llvm-extract"), "-S",
+                                                      "--func=" + symbol, name, "-o", name} +
+                                                options,
                                      .directory = file.parent_path(),
                                      .captureOutput = true})
                                         .status != 0)
@@ -93,7 +82,7 @@ void extractMlirFunction(const ChosenStep& chosen, IrText& module, Moment moment
     const auto [entry, isNew] = references.try_emplace(branch);
     if (isNew && branch != UnitId::None)
       unreached.emplace(process.nameAt(branch, moment), branch);
-    std::ranges::copy(symbolsIn(line.text), std::back_inserter(entry->second));
+    std::ranges::copy(ir::symbolsIn(line.text), std::back_inserter(entry->second));
   }
   std::set<UnitId> kept;
   for (std::vector<UnitId> pending{UnitId::None}; !pending.empty();) {

@@ -11,8 +11,9 @@ namespace passtrace {
 bool canExtractFunction(const ChosenStep& chosen);
 
 /// Runs llvm-extract on `file`, which holds `module`, in place. False if that fails.
-bool extractLlvmFunction(const ChosenStep& chosen, const IrText& module, Moment moment,
-                         const std::filesystem::path& file);
+bool extractLlvmFunction(const Process& process, const std::string& symbol, const IrText& module,
+                         Moment moment, const std::filesystem::path& file,
+                         const Words& options = {});
 
 /// Drops the operations beside the step's own that nothing which stays refers to.
 void extractMlirFunction(const ChosenStep& chosen, IrText& module, Moment moment);

@@ -44,6 +44,9 @@ struct Recipe {
   std::string input() const { return preparation.empty() ? module : "input.mir"; }
 };
 
+/// A pass of LLVM's uses these only if an earlier one has asked for them.
+constexpr std::string_view moduleAnalyses = "require<globals-aa>,require<profile-summary>,";
+
 struct RecipeOptions {
   /// In place of the stock tool.
   std::optional<std::string> program;
@@ -79,6 +82,8 @@ Plan planForMlir(const ChosenStep& chosen, const RecipeOptions& options);
 /// The tool with the options that it takes over from the recorded command.
 Recipe beginRecipe(const ChosenStep& chosen, const RecipeOptions& options, Tool tool,
                    std::string_view program);
+/// The same for `llc`, on the module as it was at `start`.
+Recipe beginLlcRecipe(const ChosenStep& chosen, const RecipeOptions& options, Moment start);
 /// The same, but starting from an earlier step or one that holds the chosen one.
 Recipe startingAt(const ChosenStep& chosen, Recipe recipe, StepIndex first);
 void addPipeline(Recipe& recipe, std::string_view option, const std::string& pipeline);

@@ -17,6 +17,8 @@ bool isPositionIndependent(const ChosenStep& chosen, Moment moment) {
       text, [](const IrLine& line) { return contains(line.text, "!\"PIC Level\""); });
 }
 
+} // namespace
+
 Recipe beginLlcRecipe(const ChosenStep& chosen, const RecipeOptions& options, Moment start) {
   Recipe recipe = beginRecipe(chosen, options, Tool::Llc, "llc");
   recipe.command.push_back(chosen.command.optimisationLevel());
@@ -26,8 +28,6 @@ Recipe beginLlcRecipe(const ChosenStep& chosen, const RecipeOptions& options, Mo
     recipe.command.emplace_back("-relocation-model=pic");
   return recipe;
 }
-
-} // namespace
 
 Plan planForLlc(const ChosenStep& chosen, const RecipeOptions& options, StepIndex firstOfBackEnd) {
   const Process& process = chosen.process;

@@ -10,9 +10,6 @@
 namespace passtrace {
 namespace {
 
-/// A pass uses these only if an earlier one has asked for them.
-constexpr std::string_view moduleAnalyses = "require<globals-aa>,require<profile-summary>,";
-
 /// A plugin's pass does not tell LLVM its pipeline name. `ns::FoldAddsPass` is likely `fold-adds`.
 std::string guessPipelineName(std::string_view name) {
   name.remove_prefix(name.rfind(':') + 1);

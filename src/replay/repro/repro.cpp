@@ -2,6 +2,7 @@
 #include "replay/check/valid_ir.h"
 
 #include "analysis/queries/report.h"
+#include "analysis/queries/selection.h"
 #include "analysis/queries/step_ir.h"
 #include "replay/engine/fill.h"
 #include "replay/repro/issue_text.h"
@@ -48,12 +49,6 @@ void requireRunnable(const Process& process, StepIndex index) {
          printable(pass.name));
   if (pass.container)
     fail("step {} ({}) only runs other passes; choose one of those", id, printable(pass.name));
-}
-
-bool hasFilter(const Process& process) {
-  return std::ranges::any_of(process.properties, [](const auto& property) {
-    return property.first.starts_with(format::property::filterPrefix);
-  });
 }
 
 bool hasWholeModule(const Process& process, StepIndex index) {

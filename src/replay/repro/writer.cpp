@@ -74,7 +74,8 @@ bool ReproWriter::writeRecordedModule(const Recipe& recipe) const {
     extractMlirFunction(chosen_, module, recipe.moment);
   writeIr(folder_ / recipe.module, joinLines(module));
   if (recipe.extractsFunction && !isMlir &&
-      !extractLlvmFunction(chosen_, module, recipe.moment, folder_ / recipe.module))
+      !extractLlvmFunction(chosen_.process, chosen_.process.symbolOf(chosen_.step), module,
+                           recipe.moment, folder_ / recipe.module))
     return false;
   return recipe.preparation.empty() || succeedsIn(folder_, recipe.preparation);
 }

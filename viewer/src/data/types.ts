@@ -248,12 +248,13 @@ export interface Divergence {
   file: string;
   unit: string;
   level: string;
-  kind: "input" | "result" | "pipeline" | "missing";
+  kind: "input" | "result" | "reaction" | "pipeline" | "unrecorded" | "missing";
   pass: string | null;
   step_a: number | null;
   step_b: number | null;
   only_in: "a" | "b" | null;
-  same_at_end: boolean;
+  same_at_end: boolean | null;
+  text: string;
   diff: string | null;
 }
 

@@ -17,22 +17,13 @@ import { DiffView } from "../widgets/diff-view";
 import { Empty, Pending } from "../widgets/states";
 import { Table, type Column } from "../widgets/table";
 
-function explain({ kind, pass, only_in: onlyIn }: Divergence): string {
-  const side = onlyIn?.toUpperCase() ?? "";
-  if (kind === "input") return "The input differs, so no pass is to blame.";
-  if (kind === "missing") return `Only ${side} has this unit.`;
-  if (kind === "pipeline") return `Only ${side} ran ${pass ?? ""} at this point.`;
-  return `${pass ?? ""} had the same input in both, and gave different results.`;
-}
-
 const divergenceColumns: Column<Divergence>[] = [
   { title: "Unit", width: "1fr", cell: (row) => row.unit },
   {
     title: "Parts ways at",
     width: "1fr",
     cell: (row) =>
-      row.pass ??
-      (row.kind === "input" ? "the input" : `only in ${row.only_in?.toUpperCase() ?? ""}`),
+      row.pass ?? (row.only_in ? `only in ${row.only_in.toUpperCase()}` : `(${row.kind})`),
   },
 ];
 
@@ -71,7 +62,7 @@ function DivergenceDiff({
         <h1 class="clip">{divergence.unit}</h1>
         <span class="tag">{divergence.level}</span>
         <span class="clip grow">
-          {explain(divergence)} {divergence.same_at_end && "Both end with the same IR."}
+          {divergence.text} {divergence.same_at_end && "Both end with the same IR."}
         </span>
         <span class="muted">{baseName(divergence.file)}</span>
       </div>

@@ -1,0 +1,106 @@
+#include "analysis/compare/survey.h"
+
+#include "analysis/queries/report.h"
+#include "analysis/queries/selection.h"
+#include "support/demangle.h"
+#include "support/error.h"
+#include "support/text.h"
+
+#include <algorithm>
+
+namespace passtrace {
+namespace {
+
+Stop stopOf(const Problem& problem, size_t side) {
+  const char* verb = problem.kind == Problem::Failed    ? "failed"
+                     : problem.kind == Problem::Running ? "is still running"
+                                                        : "was killed or crashed";
+  const std::string place =
+      problem.step ? fmt::format("in step {}, {} on {}", *problem.step, problem.pass,
+                                 problem.unit.empty() ? problem.breadcrumb : demangle(problem.unit))
+                   : "outside any pass";
+  return {side,
+          problem.file,
+          problem.step,
+          problem.pass,
+          problem.unit,
+          fmt::format("{} {} {}{}, so the rest of that compile and {}'s costs are unknown",
+                      letterOf(side), verb, place,
+                      problem.file.empty() ? "" : " (" + problem.file + ")", letterOf(side))};
+}
+
+} // namespace
+
+bool Survey::choosesSymbol(const std::string& symbol) const {
+  if (options_.functions)
+    return symbol == function_;
+  return options_.units.matchesSymbol(symbol);
+}
+
+void Survey::findFunction(const Process& process, std::vector<CompileInput>& files) {
+  const std::string& wanted = (*options_.functions)[side_];
+  std::set<std::string_view> defining;
+  for (const UnitId id : findUnits(process, wanted)) {
+    const Unit& unit = process.unit(id);
+    if (!unit.isSymbol || !unit.members.empty())
+      continue;
+    if (function_.value_or(unit.name) != unit.name)
+      fail("'{}' is several functions, such as {} and {}; name one with its parameters",
+           printable(wanted), printable(demangle(*function_)), printable(demangle(unit.name)));
+    function_ = unit.name;
+    if (std::ranges::any_of(unit.changes, [&](uint32_t i) { return process.changes[i].size != 0; }))
+      defining.insert(process.fileOf(id));
+  }
+  std::erase_if(files, [&](const CompileInput& input) { return !defining.contains(input.file); });
+}
+
+void Survey::addProcess(const Process& process) {
+  std::vector<CompileInput> files = inputsOf(process);
+  lacksSomeIr_ = lacksSomeIr_ || hasFilter(process) ||
+                 (files.empty() && !process.property(format::property::ir).empty());
+  if (options_.functions)
+    findFunction(process, files);
+  std::ranges::move(files, std::back_inserter(inputs));
+
+  const bool choosesAll = !options_.functions && options_.units.selectsAll();
+  costs.add(
+      recording, process,
+      choosesAll ? UnitChoice() : [&](const std::string& symbol) { return choosesSymbol(symbol); });
+  for (const std::string& pattern : options_.units.patterns())
+    if (!matchedPatterns.contains(pattern) && hasUnitMatching(process, NameFilter(pattern)))
+      matchedPatterns.insert(pattern);
+  if (const std::vector<Problem> problems = findProblems(process); !problems.empty())
+    stops.push_back(stopOf(problems[0], side_));
+  for (const Caveat& caveat : process.caveats)
+    addCaveat(caveats, caveat);
+}
+
+void Survey::run() {
+  caveats = recording.caveats();
+  for (size_t index = 0; index < recording.processCount(); ++index) {
+    last_.reset();
+    addProcess(last_.emplace(recording.load(index)));
+  }
+  costs.isIncomplete = !stops.empty();
+  if (options_.functions && !function_)
+    failUnknownUnit(recording, (*options_.functions)[side_]);
+}
+
+Compile& Survey::open(size_t process) {
+  if (compile_ && compile_->process.index == process)
+    return *compile_;
+  compile_.reset();
+  const bool isLoaded = last_ && last_->index == process;
+  compile_ = std::make_unique<Compile>(recording, isLoaded ? *std::exchange(last_, std::nullopt)
+                                                           : recording.load(process));
+  return *compile_;
+}
+
+void requireUnits(const Both<Survey>& surveys, const NameFilter& units) {
+  for (const std::string& pattern : units.patterns())
+    if (!surveys[0].matchedPatterns.contains(pattern) &&
+        !surveys[1].matchedPatterns.contains(pattern))
+      failUnknownUnit(surveys[1].recording, pattern);
+}
+
+} // namespace passtrace

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "analysis/compare/rows.h"
+
+namespace passtrace::cli {
+
+struct ComparisonLayout {
+  size_t rows = SIZE_MAX;
+  /// Of each diff.
+  size_t diffLines = SIZE_MAX;
+};
+
+void printComparison(const Comparison& comparison, const ComparisonLayout& layout);
+
+/// "allocated" for "alloc_bytes".
+std::string_view titleOfMetric(std::string_view metric);
+
+} // namespace passtrace::cli

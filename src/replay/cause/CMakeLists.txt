@@ -1,0 +1,2 @@
+passtrace_library(passtrace_cause passtrace_compare passtrace_repro)
+passtrace_link_into_command(passtrace_cause)
