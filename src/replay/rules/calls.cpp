@@ -36,7 +36,7 @@ bool reportsBadIndex(const std::string& symbol) {
 
 } // namespace
 
-std::vector<RemainingCall> remainingCalls(Evidence& evidence, UnitId function) {
+std::vector<RemainingCall> remainingCalls(CompileEvidence& evidence, UnitId function) {
   const Moment end = evidence.process.lastMoment();
   IrPrinter printer(evidence.ir().store());
   SourceReader sources(printer, evidence.ir());
@@ -57,7 +57,7 @@ std::vector<RemainingCall> remainingCalls(Evidence& evidence, UnitId function) {
   return calls;
 }
 
-Judgement judgeBoundsChecks(Evidence& evidence, UnitId function) {
+Judgement judgeBoundsChecks(CompileEvidence& evidence, UnitId function) {
   const Process& process = evidence.process;
   std::map<std::string_view, UnitId> unvisited;
   for (size_t i = 1; i < process.units.size(); ++i)

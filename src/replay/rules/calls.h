@@ -14,9 +14,9 @@ struct RemainingCall {
 };
 
 /// The direct ones.
-std::vector<RemainingCall> remainingCalls(Evidence& evidence, UnitId function);
+std::vector<RemainingCall> remainingCalls(CompileEvidence& evidence, UnitId function);
 
 /// It also looks in the functions that this one calls, as far as its module defines them.
-Judgement judgeBoundsChecks(Evidence& evidence, UnitId function);
+Judgement judgeBoundsChecks(CompileEvidence& evidence, UnitId function);
 
 } // namespace passtrace

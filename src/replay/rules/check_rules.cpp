@@ -171,14 +171,14 @@ private:
       }
   }
 
-  const FunctionRemarks& remarksOn(Evidence& evidence, const Target& target) {
+  const FunctionRemarks& remarksOn(CompileEvidence& evidence, const Target& target) {
     if (!remarks_)
       remarks_ = readRemarks(evidence);
     return (*remarks_)[target.file];
   }
 
   /// The linker tries again what the compiler missed, and says nothing of what is already done.
-  void keepSuccesses(Evidence& evidence, const Target& target) {
+  void keepSuccesses(CompileEvidence& evidence, const Target& target) {
     // Several files may each have a copy of an inline function, of which the linker keeps one.
     for (const auto& [function, places] : remarksOn(evidence, target))
       if (const auto [kept, isNew] = beforeLink_.try_emplace(function); isNew)
@@ -191,7 +191,7 @@ private:
     const EvidenceNeed need = needOf(rule, compile);
     if (!need.counters.empty() && !compile.generatesCode)
       fail("the recording has no code generator's steps for it");
-    Evidence& evidence = source.get(need);
+    CompileEvidence& evidence = source.get(need);
     if (!need.counters.empty())
       return judgeCount(rule, evidence.process, target);
     const UnitId function = need.ir ? finalFunction(evidence.process, target) : UnitId::None;
@@ -215,7 +215,7 @@ private:
     return Judgement{RuleStatus::Holds, "inlined, and no call is left"};
   }
 
-  static std::optional<Judgement> findCallLeft(const Rule& rule, Evidence& evidence,
+  static std::optional<Judgement> findCallLeft(const Rule& rule, CompileEvidence& evidence,
                                                UnitId function,
                                                std::span<const RemarkedPlace> remarks) {
     for (const RemainingCall& call : remainingCalls(evidence, function)) {

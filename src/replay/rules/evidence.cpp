@@ -14,7 +14,7 @@ void EvidenceNeed::add(const EvidenceNeed& other) {
   counters.insert(other.counters.begin(), other.counters.end());
 }
 
-std::string Evidence::lacks(const EvidenceNeed& need) const {
+std::string CompileEvidence::lacks(const EvidenceNeed& need) const {
   if (need.ir && (!file_.has(format::Lane::Ir) || hasFilter(process)))
     return "its IR";
   if (need.remarks && process.property(format::property::decisions).empty())
@@ -26,11 +26,11 @@ std::string Evidence::lacks(const EvidenceNeed& need) const {
   return {};
 }
 
-DefinitionTexts& Evidence::ir() {
+DefinitionTexts& CompileEvidence::ir() {
   return texts_ ? *texts_ : texts_.emplace(store_.emplace(file_, process));
 }
 
-const Decisions& Evidence::decisions() {
+const Decisions& CompileEvidence::decisions() {
   if (!decisions_)
     decisions_.emplace(file_, process);
   if (!decisions_->caveats().empty())
@@ -38,7 +38,7 @@ const Decisions& Evidence::decisions() {
   return *decisions_;
 }
 
-std::optional<StepId> Evidence::idOf(StepIndex step) const {
+std::optional<StepId> CompileEvidence::idOf(StepIndex step) const {
   if (originals_.empty() && step != noStep)
     return process.idOf(step);
   return originals_.contains(step) ? std::optional(originals_.at(step)) : std::nullopt;
@@ -67,7 +67,7 @@ void EvidenceSource::replay() {
   replayed_.emplace(replay_->recording.file(0), replay_->process, std::move(originals));
 }
 
-Evidence& EvidenceSource::get(const EvidenceNeed& need) {
+CompileEvidence& EvidenceSource::get(const EvidenceNeed& need) {
   const std::string missing = original_.lacks(need);
   if (missing.empty())
     return original_;

@@ -19,11 +19,11 @@ struct EvidenceNeed {
 };
 
 /// One recording of a compile: the user's, or a replay.
-class Evidence {
+class CompileEvidence {
 public:
   /// `originals` gives the user's id for each step, if this is a replay.
-  Evidence(const format::ProcessFile& file, const Process& process,
-           std::map<StepIndex, StepId> originals = {})
+  CompileEvidence(const format::ProcessFile& file, const Process& process,
+                  std::map<StepIndex, StepId> originals = {})
       : process(process), file_(file), originals_(std::move(originals)) {}
 
   /// "its remarks" for the first thing that it lacks, or empty.
@@ -52,19 +52,19 @@ public:
                  AskToRun ask, std::function<void(std::string_view)> progress);
 
   /// Throws an Error that says what is missing, and why a replay does not bring it.
-  Evidence& get(const EvidenceNeed& need);
+  CompileEvidence& get(const EvidenceNeed& need);
 
 private:
   void replay();
 
   const Recording& recording_;
-  Evidence original_;
+  CompileEvidence original_;
   EvidenceNeed allNeeds_;
   AskToRun ask_;
   std::function<void(std::string_view)> progress_;
   TemporaryDirectory scratch_;
   std::optional<CheckedReplay> replay_;
-  std::optional<Evidence> replayed_;
+  std::optional<CompileEvidence> replayed_;
   std::string obstacle_;
 };
 

@@ -29,7 +29,7 @@ std::string reasonOf(const Decisions& decisions, size_t index) {
 
 } // namespace
 
-std::map<std::string, FunctionRemarks> readRemarks(Evidence& evidence) {
+std::map<std::string, FunctionRemarks> readRemarks(CompileEvidence& evidence) {
   const Process& process = evidence.process;
   const Decisions& decisions = evidence.decisions();
   std::map<std::string, FunctionRemarks> remarks;

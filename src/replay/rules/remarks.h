@@ -21,7 +21,7 @@ struct RemarkedPlace {
 
 /// By the file that was compiled, and then by the function's `sourceSymbol`.
 using FunctionRemarks = std::map<std::string, std::vector<RemarkedPlace>, std::less<>>;
-std::map<std::string, FunctionRemarks> readRemarks(Evidence& evidence);
+std::map<std::string, FunctionRemarks> readRemarks(CompileEvidence& evidence);
 
 std::vector<RemarkedPlace> remarksOf(std::string_view function,
                                      std::initializer_list<const FunctionRemarks*> remarks);
