@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <fmt/core.h>
+#include <numeric>
 
 namespace passtrace {
 namespace {
@@ -49,7 +50,7 @@ public:
     }
     const Level level = texts_.store().process().unit(unit_).level;
     std::string buffer;
-    const IrLine line = print(index->second);
+    const IrLine& line = print(index->second);
     const std::string_view bare = ir::withoutDebugInfo(line.text, level, buffer);
     return std::string(trim(bare.substr(0, level == Level::Llvm ? bare.find(", !") : bare.size())));
   }
@@ -61,18 +62,24 @@ public:
     return where && !where->empty() && where->front().line != 0 ? ir::describe(*where) : "";
   }
 
-  void addVariablesOf(LineId value, Spill& spill) {
-    for (auto [record, end] = debugRecords_.equal_range(value); record != end; ++record) {
-      const std::string text = print(record->second).text;
-      // The others may name the value as the variable's address.
-      const bool isValue =
-          contains(text, "#dbg_value(") ||
-          (contains(text, "#dbg_assign(") && lines_.arguments(record->second).size() != 0 &&
-           namesFirst(record->second, value));
-      const bool isPlain = contains(text, ", !DIExpression(), ") ||
-                           contains(text, "!DIExpression(DW_OP_LLVM_fragment");
-      addOnce(isValue && isPlain ? spill.variables : spill.derivedVariables, variableIn(text));
+  struct Variables {
+    std::vector<std::string> equal;
+    std::vector<std::string> derived;
+  };
+  const Variables& variablesOf(LineId value) {
+    const auto [known, isNew] = variables_.try_emplace(value);
+    for (auto [record, end] = debugRecords_.equal_range(value); isNew && record != end; ++record) {
+      const std::string& text = print(record->second).text;
+      // The others name the value as the variable's address.
+      const bool isValue = contains(text, "#dbg_value(") ||
+                           (contains(text, "#dbg_assign(") && namesFirst(record->second, value));
+      const size_t expression = std::min(text.find("!DIExpression("), text.size());
+      const std::string_view operations = std::string_view(text).substr(expression);
+      const bool isPlain = operations.starts_with("!DIExpression()") ||
+                           operations.starts_with("!DIExpression(DW_OP_LLVM_fragment");
+      addOnce(isValue && isPlain ? known->second.equal : known->second.derived, variableIn(text));
     }
+    return known->second;
   }
 
 private:
@@ -92,13 +99,21 @@ private:
 
   /// Whether a `#dbg_assign` has the line as its value, which comes before its variable.
   bool namesFirst(uint32_t record, LineId value) {
-    const std::string text = print(record).text;
+    const std::string& text = print(record).text;
     const auto first =
         std::ranges::find(lines_.arguments(record), Argument::Local, &Argument::kind);
     return text.find('%') < text.find(", !") && *first == Argument::local(value);
   }
 
-  IrLine print(uint32_t index) { return printer_.printSome(unit_, moment_, {&index, 1}).at(0); }
+  /// Each call of the printer numbers all values, so it prints them all at once.
+  const IrLine& print(uint32_t index) {
+    if (text_.empty()) {
+      std::vector<uint32_t> all(lines_.size());
+      std::iota(all.begin(), all.end(), 0);
+      text_ = printer_.printSome(unit_, moment_, all);
+    }
+    return text_.at(index);
+  }
 
   /// The variable is the first node that a record names.
   std::string variableIn(std::string_view record) {
@@ -122,6 +137,8 @@ private:
   DefinitionTexts texts_;
   SourceReader sources_{printer_, texts_};
   const UnitLines& lines_;
+  IrText text_;
+  std::unordered_map<LineId, Variables> variables_;
   std::unordered_map<LineId, uint32_t> indexes_;
   /// The indexes of the records that name each value.
   std::multimap<LineId, uint32_t> debugRecords_;
@@ -170,7 +187,11 @@ void addSpills(IrStore& store, std::span<const SpillRecord> records, const Emiss
           spill.location = function.locationOf(line);
       }
     for (const LineId value : record.values)
-      function.addVariablesOf(value, spill);
+      for (const auto& [equal, derived] = function.variablesOf(value);
+           const auto& [names, list] :
+           {std::pair(&equal, &spill.variables), std::pair(&derived, &spill.derivedVariables)})
+        for (const std::string& name : *names)
+          addOnce(*list, name);
     std::erase_if(spill.derivedVariables, [&](const std::string& name) {
       return std::ranges::find(spill.variables, name) != spill.variables.end();
     });

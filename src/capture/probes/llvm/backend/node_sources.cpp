@@ -110,8 +110,11 @@ private:
   }
 
   /// Equal nodes are merged, and keep the order of one. A sign of that is a user that comes
-  /// earlier, or users both inside and outside its instruction.
+  /// earlier, or users both inside and outside its instruction. A part of a register is so cheap
+  /// to name that many instructions do.
   static bool mayBeShared(const SDNode& node) {
+    if (node.isMachineOpcode() && node.getMachineOpcode() == TargetOpcode::EXTRACT_SUBREG)
+      return true;
     bool inside = false;
     bool later = false;
     for (const SDUse& use : valueUsesOf(node)) {
