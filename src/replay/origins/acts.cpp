@@ -41,7 +41,7 @@ Acts::Acts(const format::ProcessFile& file, const Process& process, const NameAd
       name(code, path);
   for (auto& [stack, doer] : doers_)
     findOrigin(doer);
-  dropTeardown();
+  dropNoise();
   groupIntoRewrites();
   for (const Act& act : acts_)
     byObject_[act.object].push_back(&act);
@@ -88,16 +88,25 @@ bool Acts::Doer::leadsTo(const Doer& other) const {
   return std::ranges::count(other.stack->frames, callSite) != 0;
 }
 
-/// On its way out, an object is unlinked and loses its operands.
-void Acts::dropTeardown() {
+bool Acts::Doer::mayBePlumbing() const {
+  return origin.stack.empty() || origin.stack.front().function.empty();
+}
+
+/// On its way out, an object is unlinked and loses its operands. One that is never seen again is a
+/// constant, or belongs to a unit that nobody asked about.
+void Acts::dropNoise() {
   std::unordered_set<uint32_t> erased;
+  std::unordered_set<uint32_t> shown;
   for (const Act& act : acts_)
     if (act.kind == ActKind::Erased)
       erased.insert(act.object);
+  for (const auto& [line, object] : objectsByLine_)
+    shown.insert(object);
   std::erase_if(acts_, [&](const Act& act) {
-    return erased.contains(act.object) &&
-           (act.kind == ActKind::Changed || act.kind == ActKind::Annotated ||
-            act.kind == ActKind::Moved);
+    if (!erased.contains(act.object))
+      return !shown.contains(act.object);
+    return act.kind == ActKind::Changed || act.kind == ActKind::Annotated ||
+           act.kind == ActKind::Moved;
   });
 }
 
@@ -141,7 +150,8 @@ void Acts::groupIntoRewrites() {
       replacements[act.object] = &act;
       // InstCombine's folds, for one, only return the new instruction to the loop that calls them.
       if (act.attempt == 0 && newest != nullptr && newest->object == act.other &&
-          newest->rewrite == act.rewrite && act.doer->leadsTo(*newest->doer))
+          newest->rewrite == act.rewrite &&
+          (act.doer->leadsTo(*newest->doer) || act.doer->mayBePlumbing()))
         act.doer = newest->doer;
     }
     last = &act;

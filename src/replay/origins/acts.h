@@ -20,6 +20,8 @@ public:
   std::optional<Origin> originOf(StepIndex step, UnitId unit, uint32_t version, uint32_t line,
                                  LineEvent event) const;
 
+  /// Whether the probe got to see any line of the steps.
+  bool sawLines() const { return !objectsByLine_.empty(); }
   /// By path.
   const std::map<std::string, CodeFile>& files() const { return files_; }
 
@@ -42,6 +44,8 @@ private:
 
     /// Whether the other's function is this one, or was called from it.
     bool leadsTo(const Doer& other) const;
+    /// Its function has no name to tell by.
+    bool mayBePlumbing() const;
   };
   struct Act {
     ActKind kind{};
@@ -55,7 +59,7 @@ private:
 
   void add(uint32_t stream, const format::ActRecord& record);
   static void findOrigin(Doer& doer);
-  void dropTeardown();
+  void dropNoise();
   void groupIntoRewrites();
 
   const Process& process_;

@@ -103,6 +103,10 @@ public:
       if (caveat.name == recorder::originsMissingCaveat ||
           (caveat.name == "not_recorded" && contains(caveat.explanation, "origins")))
         notes.insert(printable(caveat.explanation));
+    if (!acts_.sawLines())
+      notes.insert(fmt::format("no instruction of {} could be watched; that takes x86-64, and a "
+                               "shared LLVM or MLIR or one that has its symbols",
+                               describeCompile(original_)));
     for (const std::string& path : strippedFiles_)
       notes.insert(adviseOnSymbols(path));
     return notes;

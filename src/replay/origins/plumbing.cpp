@@ -22,7 +22,11 @@ bool startsWithAny(std::string_view name, Names starts) {
 struct QualifiedName {
   explicit QualifiedName(std::string_view name) {
     int depth = 0;
-    for (const char c : name.substr(0, name.find("::operator"))) {
+    // What follows may be an unpaired bracket.
+    constexpr std::string_view keyword = "::operator";
+    if (const size_t at = name.find(keyword); at != std::string_view::npos)
+      name = name.substr(0, at + keyword.size());
+    for (const char c : name) {
       if (depth == 0 && c == '(')
         break;
       depth += c == '<' ? 1 : 0;
@@ -67,9 +71,9 @@ bool isLlvmPlumbing(const QualifiedName& name) {
                               "InstructionWorklist",
                               "ValueHandleBase"}) ||
          startsWithAny(name.whole, {"IRBuilder", "RecursivelyDelete", "ReplaceInstWith"}) ||
-         isAmong(name.member,
-                 {"replaceInstUsesWith", "replaceOperand", "replaceUse", "RemapInstruction",
-                  "eraseInstFromFunction", "InsertNewInstBefore", "InsertNewInstWith"});
+         isAmong(name.member, {"replaceInstUsesWith", "replaceOperand", "replaceUse",
+                               "RemapInstruction", "cloneImpl", "eraseInstFromFunction",
+                               "InsertNewInstBefore", "InsertNewInstWith"});
 }
 
 bool isMachinePlumbing(const QualifiedName& name) {
@@ -115,7 +119,8 @@ bool isDriver(const CompilerFrame& frame) {
   const QualifiedName name(frame.function);
   return isAmong(name.scope,
                  {"PassManager", "detail::PassModel", "FPPassManager", "MachineFunctionPass",
-                  "detail::OpToOpPassAdaptor", "PatternApplicator"});
+                  "detail::OpToOpPassAdaptor", "PatternApplicator", "GreedyPatternRewriteDriver",
+                  "OperationLegalizer", "OperationFolder"});
 }
 
 } // namespace passtrace

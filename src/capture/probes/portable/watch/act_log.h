@@ -28,6 +28,7 @@ public:
   void noteLines(const recorder::ShownLines& lines);
   void catchChanges(Address object, Level level);
 
+  bool knows(Address object) const { return objects_.contains(object); }
   /// The calling code does this. Call it before an erasure.
   void note(ActKind kind, Address object, Address other = 0);
 

@@ -9,9 +9,25 @@ namespace {
 
 const SymbolFamily makeInstruction("_ZN4llvm11InstructionC2E");
 const WantedName destroyInstruction("_ZN4llvm11InstructionD2Ev");
+/// In an LLVM that was built with LTO, the destructor may be inlined in these.
+const std::array<WantedName, 2> eraseInstruction{
+    WantedName("_ZN4llvm5Value11deleteValueEv"),
+    WantedName("_ZN4llvm11Instruction15eraseFromParentEv")};
 const WantedName replaceUses("_ZN4llvm5Value18replaceAllUsesWithEPS0_");
 const SymbolFamily makeMachineInstruction("_ZN4llvm12MachineInstrC2E");
 const SymbolFamily destroyMachineInstruction("_ZN4llvm15MachineFunction18deleteMachineInstrE");
+/// So may the constructors be. These then tell of a new instruction: as their result, as `this`,
+/// and as their argument.
+const std::array<SymbolFamily, 4> returnInstruction{
+    SymbolFamily("_ZN4llvm4UsernwEm"), SymbolFamily("_ZNK4llvm11Instruction5cloneEv"),
+    SymbolFamily("_ZN4llvm15MachineFunction18CreateMachineInstrE"),
+    SymbolFamily("_ZN4llvm15MachineFunction17CloneMachineInstrE")};
+const std::array<SymbolFamily, 3> insertInstruction{
+    SymbolFamily("_ZN4llvm11Instruction10insertIntoE"),
+    SymbolFamily("_ZN4llvm11Instruction12insertBeforeE"),
+    SymbolFamily("_ZN4llvm11Instruction11insertAfterE")};
+const WantedName
+    insertMachineInstruction("_ZN4llvm12ilist_traitsINS_12MachineInstrEE13addNodeToListEPS1_");
 /// These change what an instruction prints, but none of its own words.
 const std::array<SymbolFamily, 6> annotateInstruction{
     SymbolFamily("_ZN4llvm5Value7setNameE"),
@@ -27,6 +43,22 @@ template <ActKind Kind, size_t Object = 0> Returned onInstructionAct(const Call&
   return callWithStack(call);
 }
 
+void noteIfNew(Address instruction) {
+  if (ActLog* log = ActLog::current(); log != nullptr && !log->knows(instruction))
+    inWatchHook([&] { log->note(ActKind::Created, instruction); });
+}
+
+Returned onInstructionReturned(const Call& call) {
+  const Returned made = callWithStack(call);
+  noteIfNew(made.first);
+  return made;
+}
+
+template <size_t Object> Returned onInstructionInserted(const Call& call) {
+  noteIfNew(call[Object]);
+  return callWithStack(call);
+}
+
 template <bool IsNew> Returned onInstructionLife(const Call& call) {
   if (followsInstructions())
     inWatchHook([&] { resetInstruction(call[0], IsNew); });
@@ -38,11 +70,14 @@ template <bool IsNew> Returned onInstructionLife(const Call& call) {
 void addInstructionHooks(EntryHooks& hooks) {
   hooks.add(makeInstruction, onInstructionAct<ActKind::Created>);
   hooks.add(destroyInstruction, onInstructionAct<ActKind::Erased>);
+  addEach(hooks, eraseInstruction, onInstructionAct<ActKind::Erased>);
+  addEach(hooks, returnInstruction, onInstructionReturned);
+  addEach(hooks, insertInstruction, onInstructionInserted<0>);
+  hooks.add(insertMachineInstruction, onInstructionInserted<1>);
   hooks.add(replaceUses, onInstructionAct<ActKind::Replaced>);
   hooks.add(makeMachineInstruction, onInstructionAct<ActKind::Created>);
   hooks.add(destroyMachineInstruction, onInstructionAct<ActKind::Erased, 1>);
-  for (const SymbolFamily& function : annotateInstruction)
-    hooks.add(function, onInstructionAct<ActKind::Annotated>);
+  addEach(hooks, annotateInstruction, onInstructionAct<ActKind::Annotated>);
 }
 
 void addInstructionLineageHooks(EntryHooks& hooks) {

@@ -197,11 +197,6 @@ Returned onTranslate(const Call& call) {
   return call.callOriginal();
 }
 
-void addEach(EntryHooks& hooks, const auto& names, Handler handler) {
-  for (const WantedName& name : names)
-    hooks.add(name, handler);
-}
-
 } // namespace
 
 void addOperationHooks(const Host& host, const Image& image, EntryHooks& hooks) {

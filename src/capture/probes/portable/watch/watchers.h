@@ -17,6 +17,11 @@ void addInstructionHooks(EntryHooks& hooks);
 void addInstructionLineageHooks(EntryHooks& hooks);
 void addOperationHooks(const Host& host, const Image& image, EntryHooks& hooks);
 
+void addEach(EntryHooks& hooks, const auto& names, Handler handler) {
+  for (const WantedName& name : names)
+    hooks.add(name, handler);
+}
+
 void inWatchHook(const auto& work) {
   const recorder::OwnAllocations own;
   guarded(watchSubject, work);
