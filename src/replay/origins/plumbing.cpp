@@ -70,7 +70,8 @@ bool isLlvmPlumbing(const QualifiedName& name) {
                               "InstVisitor",
                               "InstructionWorklist",
                               "ValueHandleBase"}) ||
-         startsWithAny(name.whole, {"IRBuilder", "RecursivelyDelete", "ReplaceInstWith"}) ||
+         startsWithAny(name.whole,
+                       {"IRBuilder", "RecursivelyDelete", "operator new", "ReplaceInstWith"}) ||
          isAmong(name.member, {"replaceInstUsesWith", "replaceOperand", "replaceUse",
                                "RemapInstruction", "cloneImpl", "eraseInstFromFunction",
                                "InsertNewInstBefore", "InsertNewInstWith"});

@@ -65,6 +65,8 @@ bool ActLog::leaveStep() {
 void ActLog::noteLines(const recorder::ShownLines& lines) {
   format::LineObjectsRecord record{lines.unit, lines.version};
   for (const recorder::LineObject& line : lines.objects) {
+    if (lines.level == Level::Llvm)
+      noteLateCreation(reinterpret_cast<Address>(line.object));
     uint32_t& number = objects_[reinterpret_cast<Address>(line.object)].number;
     number = number != 0 ? number : ++lastNumber;
     record.lines.push_back(line.line);
@@ -79,6 +81,26 @@ void ActLog::catchChanges(Address address, Level level) {
   for (const WatchedWord& word : wordsOf(address, level)) {
     object.watchedWords.push_back(word.address);
     watchWord(word);
+  }
+}
+
+void ActLog::noteAllocation(Address block, size_t size) {
+  constexpr size_t smallestInstruction = 72;
+  if (size < smallestInstruction)
+    return;
+  allocations_.erase(allocations_.upper_bound(block), allocations_.lower_bound(block + size));
+  auto& [knownSize, stack] = allocations_[block];
+  knownSize = size;
+  stack.take();
+}
+
+void ActLog::noteLateCreation(Address object) {
+  auto block = allocations_.upper_bound(object);
+  if (knows(object) || block == allocations_.begin())
+    return;
+  if (const auto& [size, stack] = (--block)->second; object - block->first < size) {
+    objects_[object].number = ++lastNumber;
+    write(ActKind::Created, object, 0, stack);
   }
 }
 
@@ -104,6 +126,7 @@ void ActLog::note(ActKind kind, Address object, Address other) {
   const auto known = objects_.find(object);
   if (known == objects_.end() || (kind == ActKind::Annotated && known->second.watchedWords.empty()))
     return;
+  noteLateCreation(other);
   CallStack stack;
   stack.take();
   write(kind, object, other, stack);

@@ -4,6 +4,7 @@
 #include "capture/recorder/ir_watcher.h"
 #include "format/origin_records.h"
 
+#include <map>
 #include <mutex>
 #include <unordered_map>
 
@@ -32,6 +33,9 @@ public:
   /// The calling code does this. Call it before an erasure.
   void note(ActKind kind, Address object, Address other = 0);
 
+  /// An instruction that proves to lie in this block, and whose making went unseen, was made here.
+  void noteAllocation(Address block, size_t size);
+
   struct Attempt {
     uint32_t number = 0;
     std::string pattern;
@@ -57,6 +61,7 @@ private:
     Address end;
   };
 
+  void noteLateCreation(Address object);
   uint32_t numberOf(Address object) const;
   void forget(Address object);
   void writeCaught();
@@ -67,6 +72,8 @@ private:
   std::vector<CodeFile> files_;
   std::vector<uint32_t> steps_;
   std::unordered_map<Address, Object> objects_;
+  /// By their start, with their size.
+  std::map<Address, std::pair<size_t, CallStack>> allocations_;
   Attempt attempt_;
   /// One hooked function often calls another for the same purpose.
   std::pair<ActKind, Address> last_;

@@ -4,6 +4,9 @@
 #include "capture/probes/portable/watch/lineage.h"
 #include "capture/probes/portable/watch/watchers.h"
 
+#include <dlfcn.h>
+#include <elf.h>
+
 namespace passtrace::portable::watch {
 namespace {
 
@@ -59,6 +62,29 @@ template <size_t Object> Returned onInstructionInserted(const Call& call) {
   return callWithStack(call);
 }
 
+Returned onAllocation(const Call& call) {
+  const Returned block = call.callOriginal();
+  if (ActLog* log = ActLog::current(); log != nullptr && recorder::heapCounters.paused == 0)
+    inWatchHook([&] { log->noteAllocation(block.first, call[0]); });
+  return block;
+}
+
+/// The image's own `operator new`, whose name is too short to be a WantedName, or null.
+const FoundSymbol* ownAllocator(const Image& image) {
+  Dl_info place{};
+  void* entry = nullptr;
+  void* library = dladdr(reinterpret_cast<void*>(image.start), &place) != 0
+                      ? dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD)
+                      : nullptr;
+  void* function = library != nullptr ? dlsym(library, "_Znwm") : nullptr;
+  dlerror(); // A failure of ours is no news for the host.
+  if (!image.holdsCode(reinterpret_cast<Address>(function)) ||
+      dladdr1(function, &place, &entry, RTLD_DL_SYMENT) == 0 || entry == nullptr)
+    return nullptr;
+  return new FoundSymbol{place.dli_sname, reinterpret_cast<Address>(function),
+                         static_cast<const Elf64_Sym*>(entry)->st_size};
+}
+
 template <bool IsNew> Returned onInstructionLife(const Call& call) {
   if (followsInstructions())
     inWatchHook([&] { resetInstruction(call[0], IsNew); });
@@ -67,7 +93,10 @@ template <bool IsNew> Returned onInstructionLife(const Call& call) {
 
 } // namespace
 
-void addInstructionHooks(EntryHooks& hooks) {
+void addInstructionHooks(const Image& image, EntryHooks& hooks) {
+  // Release builds that have the C++ library linked in, such as rustup's, inline all of these.
+  if (const FoundSymbol* allocator = image.defines(makeInstruction) ? ownAllocator(image) : nullptr)
+    hooks.add(*allocator, onAllocation);
   hooks.add(makeInstruction, onInstructionAct<ActKind::Created>);
   hooks.add(destroyInstruction, onInstructionAct<ActKind::Erased>);
   addEach(hooks, eraseInstruction, onInstructionAct<ActKind::Erased>);

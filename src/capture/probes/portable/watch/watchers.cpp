@@ -9,7 +9,7 @@ const Probe watchProbe(watchSubject, [](const Host& host, const Image& image, En
   static recorder::IrWatcher* const origins = makeOriginWatcher();
   if (origins != nullptr) {
     recorder::irWatcher = origins;
-    addInstructionHooks(hooks);
+    addInstructionHooks(image, hooks);
   } else if (recorder::settings().lineage && recorder::settings().keepIr) {
     recorder::irWatcher = &lineageWatcher();
     addInstructionLineageHooks(hooks);

@@ -13,7 +13,7 @@ constexpr std::string_view watchSubject = "origins and MLIR's lineage";
 /// Null unless the environment asks for origins.
 recorder::IrWatcher* makeOriginWatcher();
 
-void addInstructionHooks(EntryHooks& hooks);
+void addInstructionHooks(const Image& image, EntryHooks& hooks);
 void addInstructionLineageHooks(EntryHooks& hooks);
 void addOperationHooks(const Host& host, const Image& image, EntryHooks& hooks);
 
