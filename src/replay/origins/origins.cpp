@@ -132,7 +132,7 @@ private:
 
   /// A plugin was loaded from the recording, whatever has since become of its file.
   fs::path contentOf(const std::string& path) const {
-    const std::string loaded = (fs::path(original_.directory) / path).lexically_normal();
+    std::string loaded = (fs::path(original_.directory) / path).lexically_normal();
     for (const auto& [kept, hash] : replayer_.inputs().files)
       if (loaded.ends_with(kept)) {
         writeFile(scratch_.path() / "plugin", readKeptContent(file_, hash));

@@ -1,4 +1,4 @@
-"""Checks the frames in rows from `--origins --json` against the extents of symbols, as nm has them."""
+"""Checks the frames in rows from `--origins --json` against the extents that nm gives symbols."""
 
 import functools
 import json
