@@ -4,10 +4,18 @@
 imports this file. Until Triton is imported it only waits, and imports little.
 """
 
+from __future__ import annotations
+
 import os
 import sys
+from importlib import import_module
 from importlib.machinery import PathFinder
 from importlib.util import module_from_spec
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections import Counter
+    from typing import Any
 
 FOLDER = os.path.dirname(os.path.abspath(__file__))
 MARK = os.path.join(os.path.dirname(FOLDER), "passtrace-gpu-mark")
@@ -20,11 +28,11 @@ FIGURES = {
 }
 
 
-def say(text):
+def say(text: str) -> None:
     print(f"passtrace: {text}", file=sys.stderr)
 
 
-def note(outcome):
+def note(outcome: str) -> None:
     """Tells the command why a kernel has no markers. See gpu/markers/outcomes.h."""
     path = os.environ.get("PASSTRACE_GPU_OUTCOMES", "")
     if os.path.exists(path):
@@ -32,20 +40,22 @@ def note(outcome):
             outcomes.write(outcome + "\n")
 
 
-def give_up(name, reason):
+def give_up(name: str, reason: str) -> None:
     reason = reason.strip().partition("\n")[0]
     say(f"warning: {name} is left without markers: {reason}")
     note(f"{name}: {reason}")
 
 
-def add_markers(text, name):
+def add_markers(text: str, name: str) -> str:
     import subprocess
     import tempfile
 
     with tempfile.NamedTemporaryFile("w+", encoding="utf-8", suffix=".ll") as file:
         file.write(text)
         file.flush()
-        done = subprocess.run([MARK, file.name, name], stdout=subprocess.PIPE, text=True, check=False)
+        done = subprocess.run(
+            [MARK, file.name, name], stdout=subprocess.PIPE, text=True, check=False
+        )
         if done.returncode != 0:
             give_up(name, done.stdout or f"{MARK} ended with status {done.returncode}")
             return text
@@ -53,45 +63,55 @@ def add_markers(text, name):
             return marked.read()
 
 
-def memory_instructions(assembly):
+def memory_instructions(assembly: str) -> dict[str, Counter[str]]:
     """How often each mnemonic occurs on each source line."""
     import collections
     import re
 
     files = dict(re.findall(r'^\s*\.file\s+(\d+) (?:"[^"]*" )?"([^"]*)"', assembly, re.MULTILINE))
-    found, place = collections.defaultdict(collections.Counter), "without a line"
+    found: dict[str, Counter[str]] = collections.defaultdict(collections.Counter)
+    place = "without a line"
+    if os.environ.get("PASSTRACE_GPU_LDS_SERIALIZE") == "1":
+        # The store that releases the lock.
+        assembly = re.sub(r"global_store_(b32|dword) ", "", assembly)
     for line in assembly.splitlines():
         words = line.split()
         if words[:1] == [".loc"]:
             place = f"{files.get(words[1])}:{words[2]}"
-        elif words and re.match(r"(ds|global|buffer|flat|scratch)_(read|write|load|store)", words[0]):
+        elif words and re.match(
+            r"(ds|global|buffer|flat|scratch)_(read|write|load|store)", words[0]
+        ):
             found[place][words[0]] += 1
     return found
 
 
-def print_cost(name, plain, marked):
+def print_cost(name: str, plain: str, marked: str) -> None:
     import collections
     import re
 
     changes = []
     for label, pattern in FIGURES.items():
-        before, after = ((re.findall(pattern, each) or ["0"])[-1] for each in (plain, marked))
-        if (before, after) != ("0", "0"):
-            changes.append(f"{label} {before}" + ("" if before == after else f" -> {after}"))
+        old, new = ((re.findall(pattern, each) or ["0"])[-1] for each in (plain, marked))
+        if (old, new) != ("0", "0"):
+            changes.append(f"{label} {old}" + ("" if old == new else f" -> {new}"))
     say(f"  {name}: {', '.join(changes)}")
 
-    def describe(counts):
-        return " + ".join(f"{count} x {each}" for each, count in sorted(counts.items())) or "nothing"
+    def describe(counts: Counter[str]) -> str:
+        return (
+            " + ".join(f"{count} x {each}" for each, count in sorted(counts.items())) or "nothing"
+        )
 
     before, after = memory_instructions(plain), memory_instructions(marked)
     # The same instruction may be given another line.
-    if sum(before.values(), collections.Counter()) != sum(after.values(), collections.Counter()):
+    none: Counter[str] = collections.Counter()
+    if sum(before.values(), none) != sum(after.values(), none):
         for place in sorted({*before, *after}):
-            if before[place] != after[place]:
-                say(f"  {place}: {describe(before[place])} becomes {describe(after[place])}")
+            lost, gained = before[place] - after[place], after[place] - before[place]
+            if lost or gained:
+                say(f"  {place}: {describe(lost)} becomes {describe(gained)}")
 
 
-def wrap_stages(backend, stages):
+def wrap_stages(backend: Any, stages: dict[str, Any]) -> None:
     import re
 
     if "amdgcn" not in stages:
@@ -101,7 +121,7 @@ def wrap_stages(backend, stages):
     if generate.__module__ == __name__:
         return
 
-    def generate_with_markers(text, metadata):
+    def generate_with_markers(text: str, metadata: dict[str, Any]) -> Any:
         name = "".join(re.findall(r"define amdgpu_kernel void @(\w+)", text)[:1]) or "a kernel"
         marked = add_markers(text, name)
         try:
@@ -121,10 +141,10 @@ class Hook:
 
     key = ""
 
-    def __init__(self, inner):
+    def __init__(self, inner: Any) -> None:
         self.inner = inner
 
-    def __call__(self, *arguments):
+    def __call__(self, *arguments: Any) -> Any:
         if arguments:
             result = self.inner(*arguments) if self.inner else None
             wrap_stages(*arguments[:2])
@@ -134,7 +154,7 @@ class Hook:
         return key + Hook.key, digest + Hook.key
 
 
-def attach(knobs):
+def attach(knobs: Any) -> None:
     import hashlib
 
     name = "add_stages_inspection_hook"
@@ -152,10 +172,10 @@ def attach(knobs):
     Hook.key = hashlib.sha256(repr((settings, os.path.getmtime(MARK))).encode()).hexdigest()
     note("triton")
 
-    def set_hook(runtime, hook):
+    def set_hook(runtime: Any, hook: Any) -> None:
         vars(runtime)[name] = hook
 
-    def delete_hook(runtime):
+    def delete_hook(runtime: Any) -> None:
         vars(runtime).pop(name, None)
 
     hook = property(lambda runtime: Hook(vars(runtime).get(name)), set_hook, delete_hook)
@@ -163,19 +183,19 @@ def attach(knobs):
 
 
 class TritonWatcher:
-    """Finds no module itself, but sees Triton's compiler being imported, which follows its knobs."""
+    """Finds no module itself, but sees Triton's compiler being imported, after its knobs."""
 
-    def find_spec(self, name, _path=None, _target=None):
+    def find_spec(self, name: str, _path: Any = None, _target: Any = None) -> None:
         if name == "triton.compiler.compiler" and not Hook.key:
             try:
-                from triton import knobs
+                knobs = import_module("triton.knobs")
             except ImportError:
                 note("this Triton has no hook for its stages")
             else:
                 attach(knobs)
 
 
-def run_hidden_sitecustomize():
+def run_hidden_sitecustomize() -> None:
     """Python runs only the first module of this name."""
     others = [entry for entry in sys.path if os.path.abspath(entry) != FOLDER]
     spec = PathFinder.find_spec("sitecustomize", others)

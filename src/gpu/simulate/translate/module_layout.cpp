@@ -112,7 +112,9 @@ uint64_t ModuleLayout::addressOf(const llvm::GlobalVariable& variable) {
   const std::string name = demangle(variable.getName());
   const uint64_t size = data_.getTypeAllocSize(variable.getValueType());
   if (variable.getAddressSpace() == LdsSpace) {
-    const uint64_t alignment = data_.getPreferredAlign(&variable).value();
+    // The back end aligns a variable for the widest instruction that could access it.
+    const uint64_t alignment = std::max(data_.getPreferredAlign(&variable).value(),
+                                        std::bit_ceil(std::min<uint64_t>(size, 16)));
     if (size != 0)
       return places_[&variable] = addLds(program_, "LDS variable " + name, size, alignment).address;
     // All unsized arrays are one and the same.

@@ -43,6 +43,15 @@ KERNEL(sunk) {
     out[lane + 64] = value;
 }
 
+// The back end aligns `bytes` to 16, so its bytes 3 and 132 are in different banks.
+// RUN: passtrace gpu run kernels.ll --kernel aligned --block 2 --arg 'f32[2]:iota' --arg 'f32[2]:zero' --arg i32:129
+// RUN: passtrace gpu report --max-conflicts 0
+KERNEL(aligned) {
+  __shared__ volatile char first, bytes[255];
+  first = 1;
+  bytes[3 + shift * threadIdx.x] = first;
+}
+
 // A private array that the back end puts in LDS has a site for each instruction.
 // RUN: %{hip} --offload-arch=gfx942 -S %s -o - | sed -n '/^promoted:/,/s_endpgm/p' \
 // RUN:   | grep -oE '^\s+ds_\w+' | tr -d '\t' | sort > plain

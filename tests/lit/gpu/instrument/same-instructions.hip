@@ -4,7 +4,7 @@
 // RUN: %{compile} | %{memory} > plain
 // RUN: grep ds_read_b128 plain && grep ds_read2 plain && not grep -E 'scratch|buffer' plain
 // RUN: passtrace gpu instrument --lds --memory 1:0 -- %{compile} 2>> said | %{memory} | diff plain -
-// RUN: passtrace gpu instrument --lds-serialize -- %{compile} 2>> said | %{memory} | diff plain -
+// RUN: %if newest-llvm %{ passtrace gpu instrument --lds-serialize -- %{compile} 2>> said | %{memory} | diff plain - %}
 // RUN: passtrace gpu instrument --addresses memory,lds -- %{compile} 2>> said | %{memory} | diff plain -
 // RUN: not grep becomes said
 

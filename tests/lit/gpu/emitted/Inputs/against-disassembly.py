@@ -18,7 +18,15 @@ TARGET, SEED, COUNT = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
 LANES = 64 if TARGET.startswith("gfx9") else 32
 LINE_BYTES = 256 if TARGET.startswith("gfx12") else 128
 FIRST_LINE = 10
-TYPES = {1: "i8", 2: "i16", 4: "i32", 8: "<2 x i32>", 12: "<3 x i32>", 16: "<4 x i32>", 32: "<8 x i32>"}
+TYPES = {
+    1: "i8",
+    2: "i16",
+    4: "i32",
+    8: "<2 x i32>",
+    12: "<3 x i32>",
+    16: "<4 x i32>",
+    32: "<8 x i32>",
+}
 
 
 @dataclass
@@ -39,7 +47,9 @@ def random_case(rng: random.Random) -> Case:
     step = width * rng.choice([1, 1, 1, 2, 5])
     offsets = [start + step * i for i in range(rng.choice([1, 2, 3, 4, 8]))]
     rng.shuffle(offsets)
-    return Case(space, rng.random() < 0.4, width, alignment, alignment * rng.randrange(1, 20), offsets)
+    return Case(
+        space, rng.random() < 0.4, width, alignment, alignment * rng.randrange(1, 20), offsets
+    )
 
 
 def case_ir(number: int, case: Case) -> list[str]:
@@ -62,7 +72,9 @@ def case_ir(number: int, case: Case) -> list[str]:
             store = f"call void @llvm.amdgcn.raw.ptr.buffer.store({kind} zeroinitializer, {where}"
             load = f"call {kind} @llvm.amdgcn.raw.ptr.buffer.load({where}"
         else:
-            lines.append(f"%p{name} = getelementptr inbounds i8, {pointer} %base{number}, i32 {offset}")
+            lines.append(
+                f"%p{name} = getelementptr inbounds i8, {pointer} %base{number}, i32 {offset}"
+            )
             where = f"{pointer} %p{name}, align {alignment}, {place}"
             store, load = f"store {kind} zeroinitializer, {where}", f"load {kind}, {where}"
         lines.append(store if case.stores else f"%v{name} = {load}")
@@ -80,7 +92,8 @@ def module_ir(cases: list[Case]) -> str:
 @lds = internal addrspace(3) global [32768 x i8] poison, align 16
 define amdgpu_kernel void @kernel(ptr addrspace(1) %global) "target-cpu"="{TARGET}" !dbg !3 {{
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
-  %buffer = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(ptr addrspace(1) %global, i16 0, i64 32768, i32 0)
+  %buffer = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(
+    ptr addrspace(1) %global, i16 0, i64 32768, i32 0)
   call void @llvm.memset(ptr addrspace(3) align 16 @lds, i8 0, i32 32768, i1 false)
   {body}
   call void asm sideeffect "; end", "~{{memory}}"()
@@ -108,7 +121,9 @@ def disassembly(file: str) -> dict[int, list[tuple[str, int]]]:
     for line in run("llc", file, "-o", "-").splitlines():
         if start := re.search(r"; (case (\d+)|end)$", line):
             number = int(start[2]) if start[2] else None
-        elif number is not None and re.match(r"\s+(ds|global|buffer)_(read|write|load|store)", line):
+        elif number is not None and re.match(
+            r"\s+(ds|global|buffer)_(read|write|load|store)", line
+        ):
             offset = re.search(r"offset:(-?\d+)", line)
             found[number].append((line.split()[0], int(offset[1]) if offset else 0))
     return found
@@ -136,10 +151,16 @@ def banks_and_phases(width: int, stores: bool) -> tuple[int, list[list[int]]]:
 
     def fours(*groups: tuple[int, ...]) -> list[list[int]]:
         halves = range(0, LANES, 32)
-        return [[half + first + i for first in group for i in range(4)] for half in halves for group in groups]
+        return [
+            [half + first + i for first in group for i in range(4)]
+            for half in halves
+            for group in groups
+        ]
 
     if TARGET == "gfx950" and not (stores and width == 8):
-        return 64, runs(64) if width <= 4 else runs(32) if width == 8 else fours((0, 12, 20, 24), (4, 8, 16, 28))
+        return 64, runs(64) if width <= 4 else runs(32) if width == 8 else fours(
+            (0, 12, 20, 24), (4, 8, 16, 28)
+        )
     if width <= 8:
         return 32, runs(32 if width <= 4 else 16)
     if TARGET == "gfx1201" or (stores and LANES == 64):
@@ -151,7 +172,9 @@ def figure(case: Case, mnemonic: str, offset: int) -> int:
     width = width_of(mnemonic)
     addresses = [lane * case.stride + offset for lane in range(LANES)]
     if case.space != "lds":
-        return len({(address + byte) // LINE_BYTES for address in addresses for byte in range(width)})
+        return len(
+            {(address + byte) // LINE_BYTES for address in addresses for byte in range(width)}
+        )
     banks, phases = banks_and_phases(width, case.stores)
     cycles = 0
     for phase in phases:
@@ -188,7 +211,9 @@ def main() -> int:
             failures += 1
             print(f"case {number}: {case}\n  expected {expected}\n  actual   {actual}")
     kinds = {name for each in plain.values() for name, _ in each}
-    print(f"{TARGET}: {COUNT - failures} cases agree, with {len(kinds)} mnemonics; markers change {changed}")
+    print(
+        f"{TARGET}: {COUNT - failures} agree, with {len(kinds)} mnemonics; markers change {changed}"
+    )
     return failures != 0
 
 

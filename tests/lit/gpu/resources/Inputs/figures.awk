@@ -7,6 +7,6 @@ $1 ~ /^\.[a-z_]+:$/ { field[$1] = $2 }
 $1 == ".wavefront_size:" {
   name = substr(field[".symbol:"], 1, length(field[".symbol:"]) - 3)
   print name, comment[name, "NumVgprs:"], field[".sgpr_count:"], field[".vgpr_spill_count:"],
-    field[".sgpr_spill_count:"], comment[name, "ScratchSize:"], comment[name, "LDSByteSize:"],
-    comment[name, "Occupancy:"]
+    field[".sgpr_spill_count:"], field[".private_segment_fixed_size:"],
+    field[".group_segment_fixed_size:"], comment[name, "Occupancy:"]
 }
