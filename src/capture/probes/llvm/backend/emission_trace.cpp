@@ -5,6 +5,7 @@
 #include <llvm/CodeGen/AsmPrinterHandler.h>
 #include <llvm/CodeGen/MachineFunction.h>
 #include <llvm/MC/MCAssembler.h>
+#include <llvm/MC/MCContext.h>
 #include <llvm/MC/MCStreamer.h>
 
 namespace passtrace::llvm_probe {

@@ -2,6 +2,8 @@
 
 #include "capture/probes/llvm/backend/machine_line.h"
 
+#include <llvm/ADT/SetVector.h>
+
 namespace llvm {
 class VirtRegMap;
 } // namespace llvm

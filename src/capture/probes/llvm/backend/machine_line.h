@@ -10,6 +10,7 @@
 #include <llvm/IR/Metadata.h>
 
 #include <deque>
+#include <map>
 
 namespace passtrace::llvm_probe {
 

@@ -1,5 +1,7 @@
 #include "capture/probes/llvm/backend/node_sources.h"
 
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/CodeGen/FunctionLoweringInfo.h>
 #include <llvm/CodeGen/MachineRegisterInfo.h>
 #include <llvm/CodeGen/SelectionDAGISel.h>
