@@ -7,6 +7,7 @@
 #include <bit>
 #include <charconv>
 #include <map>
+#include <ranges>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -201,15 +202,15 @@ public:
           add(index, parts);
     for (const RegisterOperand& input : block.phiInputs)
       add(input.index, input.parts);
-    for (auto operands = block.operands.rbegin(); operands != block.operands.rend(); ++operands) {
+    for (const auto& operands : std::views::reverse(block.operands)) {
       // A result needs a register even if nothing reads it.
-      for (const RegisterOperand& operand : *operands)
+      for (const RegisterOperand& operand : operands)
         if (operand.isWrite && operand.overwritten != 0)
           add(operand.index, operand.parts);
       noteCounts();
-      for (const RegisterOperand& operand : *operands)
+      for (const RegisterOperand& operand : operands)
         set(operand.index, live_[operand.index] & ~operand.overwritten);
-      for (const RegisterOperand& operand : *operands)
+      for (const RegisterOperand& operand : operands)
         if (!operand.isWrite)
           add(operand.index, operand.parts);
     }
@@ -258,8 +259,8 @@ std::optional<RegisterPressure> highestPressure(std::string_view mir) {
   // Liveness only grows from round to round, so the highest counts are those of the last.
   LivenessWalk liveness(code);
   for (bool hasGrown = true; std::exchange(hasGrown, false);)
-    for (auto block = code.blocks.rbegin(); block != code.blocks.rend(); ++block)
-      hasGrown |= liveness.walk(block->second);
+    for (auto& [number, block] : std::views::reverse(code.blocks))
+      hasGrown |= liveness.walk(block);
   return RegisterPressure{liveness.highest[Vgpr], liveness.highest[Agpr], liveness.highest[Sgpr]};
 }
 

@@ -110,7 +110,8 @@ MarkerCost measureCost(Module& marked, const std::optional<Trial>& plain, const 
   if (plain && trial)
     for (const auto& [access, before, after] : code.differencesIn(*trial))
       if (original.contains(access))
-        ++cost.changedSites[describePlace(*access) + ": " + before + " becomes " + after];
+        ++cost.changedSites[(Twine(describePlace(*access)) + ": " + before + " becomes " + after)
+                                .str()];
   return cost;
 }
 
