@@ -3,6 +3,7 @@
 #include "analysis/compare/back_end.h"
 #include "analysis/queries/report.h"
 #include "analysis/queries/selection.h"
+#include "model/assembly_store.h"
 
 #include <algorithm>
 
@@ -156,6 +157,17 @@ std::optional<uint64_t> Compile::counterOf(UnitId unit, std::string_view name) c
   if (values == counters_.end() || !values->second.contains(unit))
     return std::nullopt;
   return values->second.at(unit);
+}
+
+std::string_view Compile::functionAt(uint64_t offset) {
+  std::call_once(startsAreRead_, [&] {
+    for (size_t i = 1; i < process.units.size(); ++i)
+      if (process.units[i].level == Level::Asm)
+        if (const auto code = AssemblyStore::of(store).codeOf(static_cast<UnitId>(i)))
+          starts_.emplace(code->start, process.units[i].name);
+  });
+  const auto found = starts_.find(offset);
+  return found != starts_.end() ? found->second : std::string_view();
 }
 
 void Compile::forget(const Levels& levels) {

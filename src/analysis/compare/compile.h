@@ -59,6 +59,9 @@ public:
   bool hasCounter(std::string_view name) const { return counters_.contains(name); }
   std::optional<uint64_t> counterOf(UnitId unit, std::string_view name) const;
 
+  /// The function whose code starts at that offset in a section, or empty. Threads may share it.
+  std::string_view functionAt(uint64_t offset);
+
   /// Frees the lines of the symbol's units.
   void forget(const Levels& levels);
 
@@ -83,6 +86,8 @@ private:
   std::vector<bool> inBackEnd_;
   bool leavesOutBackEnd_ = false;
   std::set<Level> sharedLevels_;
+  std::once_flag startsAreRead_;
+  std::unordered_map<uint64_t, std::string_view> starts_;
 };
 
 } // namespace passtrace

@@ -2,9 +2,9 @@
 
 #include "analysis/compare/edit_hash.h"
 #include "analysis/compare/references.h"
+#include "analysis/compare/same_code.h"
 #include "format/checksum.h"
 #include "ir/align.h"
-#include "model/assembly_store.h"
 #include "model/comparable_ir.h"
 #include "support/error.h"
 
@@ -201,29 +201,6 @@ bool isOnlyDeclared(const Process& process, const Lineage& lineage) {
                              [&](uint32_t i) { return process.changes[i].size == 0; });
 }
 
-/// What the bytes show without the disassembler, which is slow. Equal bytes may still have other
-/// relocations, unless their MIR is the same.
-std::optional<bool> haveSameCode(const SymbolPair& symbol, bool haveSameMir) {
-  Both<std::optional<FunctionCode>> code;
-  for (const size_t side : {0, 1})
-    code[side] = AssemblyStore::of(symbol.compiles[side]->store)
-                     .codeOf(symbol.levels[side].at(Level::Asm)->front());
-  if (!code[0] || !code[1])
-    return std::nullopt;
-  if (code[0]->bytes.size() != code[1]->bytes.size())
-    return false;
-  const bool isSamePlace =
-      code[0]->objectHash == code[1]->objectHash && symbol.unit(0).name == symbol.unit(1).name;
-  return isSamePlace || (haveSameMir && code[0]->bytes == code[1]->bytes) ? std::optional(true)
-                                                                          : std::nullopt;
-}
-
-bool hasAssembly(const SymbolPair& symbol, size_t side) {
-  return AssemblyStore::of(symbol.compiles[side]->store)
-      .assemblyOf(symbol.levels[side].at(Level::Asm)->front())
-      .problem.empty();
-}
-
 /// Two different functions are compared as if B's had A's name.
 std::string_view nameForB(const SymbolPair& symbol) {
   return symbol.unit(0).isSymbol && symbol.unit(0).name != symbol.unit(1).name
@@ -261,8 +238,7 @@ IrComparison compareLevels(const SymbolPair& symbol) {
     if (level == Level::Asm) {
       const std::optional<bool> isSame = haveSameCode(symbol, !finding || sameAtEnd);
       sameAtEnd = isSame.value_or(sameAtEnd);
-      if (isSame == true || (isSame && finding) || !hasAssembly(symbol, 0) ||
-          !hasAssembly(symbol, 1))
+      if (isSame == true || (isSame && finding) || !canDisassemble(symbol))
         continue;
     }
     Walk walkA(a, *levelsA.at(level));

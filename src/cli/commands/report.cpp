@@ -1,7 +1,7 @@
 #include "analysis/queries/report.h"
 #include "cli/command.h"
 #include "cli/kernel_printers.h"
-#include "cli/output.h"
+#include "cli/output_format.h"
 #include "cli/printers.h"
 #include "cli/ranking_table.h"
 #include "cli/replaying.h"
@@ -194,17 +194,18 @@ class ReportCommand : public Command {
 public:
   void declare(Options& options) override {
     options.recording(path_);
-    options.json(json_);
+    format_.declare(options);
   }
 
   int run() override {
+    format_.start();
     const Recording recording(path_);
     Report report = makeReport(recording, rowsPerTable);
     // It asks no questions, and so replays only what was recorded here.
     for (Problem& problem : report.problems)
       if (problem.step && isVerifier(problem.pass))
         blameWhatBrokeIr(recording, problem, [](const Words& /*command*/) { return false; });
-    if (json_) {
+    if (format_.isJson()) {
       printJsonRow(report);
       return Done;
     }
@@ -239,7 +240,7 @@ public:
 
 private:
   std::string path_;
-  bool json_ = false;
+  OutputFormat format_;
 };
 
 const Registration<ReportCommand> registration({"report", "Sum up a recording on one screen",
