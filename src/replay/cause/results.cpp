@@ -56,9 +56,11 @@ std::vector<Cause::Operation> countOperations(const Both<IrText>& results) {
 IrText bareBody(const IrText& function) {
   IrText body;
   const auto isHeader = [](const IrLine& line) { return line.text.starts_with("define "); };
-  auto line = std::ranges::find_if(function, isHeader);
-  while (line != function.end() && ++line != function.end() && line->text != "}")
-    body.push_back({withoutFlags(line->text)});
+  const auto header = std::ranges::find_if(function, isHeader);
+  for (const IrLine& line :
+       std::span(header, std::ranges::find(header, function.end(), "}", &IrLine::text)))
+    if (!isHeader(line))
+      body.push_back({withoutFlags(line.text)});
   return body;
 }
 
