@@ -89,7 +89,8 @@ def measure_queries(folder: Path, rounds: int) -> None:
                 for path in (str(small), str(large))
             )
             print(
-                f"  {query:18} {many.wall_s:5.2f} s, {many.cpu_s:.2f} s of CPU, {many.peak_mb:.0f} MB"
+                f"  {query:18} {many.wall_s:5.2f} s, {many.cpu_s:.2f} s of CPU,"
+                f" {many.peak_mb:.0f} MB"
                 f"   {many.wall_s / few.wall_s:4.1f}x the time and"
                 f" {many.peak_mb / few.peak_mb:.1f}x the memory of 100"
             )

@@ -43,7 +43,9 @@ config.substitutions += [
 
 for major in config.llvm_bindirs:
     config.available_features.add(f"llvm-{major}")
-    if os.path.exists(os.path.join(config.build_dir, f"lib/passtrace/libpasstrace-clang-{major}.so")):
+    if os.path.exists(
+        os.path.join(config.build_dir, f"lib/passtrace/libpasstrace-clang-{major}.so")
+    ):
         config.available_features.add(f"frontend-{major}")
 if f"frontend-{max(config.llvm_bindirs)}" in config.available_features:
     config.available_features.add("frontend")
