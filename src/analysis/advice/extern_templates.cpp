@@ -80,11 +80,13 @@ void ExternTemplates::add(const Process& process, const FrontendTimes& frontend,
     around[i] = step.parent != noStep ? around[step.parent] : std::nullopt;
     if (process.pass(step.pass).name != "InstantiateFunction")
       continue;
-    uint64_t emitting = shared + typical;
+    // An unused inline function in a header instantiates what it calls, but none of it is emitted.
+    uint64_t emitting = around[i] && instantiations_[*around[i]].isEmitted ? shared + typical : 0;
     if (const auto found = candidates.find(process.ownerOf(step.unit)); found != candidates.end()) {
       const auto emitted = functions.find(found->second->first);
       emitting = emitted != functions.end() ? shared + emitted->second.time : 0;
-      instantiations_.push_back({found->second, around[i], files_.size() - 1, frontend.total[i]});
+      instantiations_.push_back({found->second, around[i], files_.size() - 1, frontend.total[i],
+                                 emitted != functions.end()});
       around[i] = instantiations_.size() - 1;
       candidates.erase(found);
     }

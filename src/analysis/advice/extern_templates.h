@@ -26,6 +26,7 @@ private:
     size_t file = 0;
     /// With all that it made the compile instantiate and emit.
     uint64_t time = 0;
+    bool isEmitted = false;
   };
 
   /// By symbol.

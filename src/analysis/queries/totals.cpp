@@ -46,7 +46,6 @@ ProcessSummary summarise(const Process& process) {
   ProcessSummary summary{
       .tool = process.tool,
       .clock = std::string(clock),
-      .target = std::string(process.property(format::property::target)),
       .steps = process.steps.size(),
       .versions = static_cast<uint64_t>(std::ranges::count_if(process.changes, &Change::version)),
       .cost = {.time = clock != "none" ? std::optional(process.end) : std::nullopt,

@@ -12,9 +12,8 @@ namespace passtrace {
 
 struct ProcessSummary {
   std::string tool;
-  /// The properties of these names.
+  /// The property of that name.
   std::string clock;
-  std::string target;
   uint64_t steps = 0;
   uint64_t versions = 0;
   /// Its time is the lifetime, with the waits.

@@ -20,9 +20,9 @@ auto storedFields(MaybeConst<BlowUp> auto& blowUp) {
                   blowUp.from, blowUp.to, blowUp.added, blowUp.laterTime, blowUp.slowestLater);
 }
 auto storedFields(MaybeConst<ProcessSummary> auto& summary) {
-  return std::tie(summary.tool, summary.clock, summary.target, summary.steps, summary.versions,
-                  summary.cost, summary.recorderTime, summary.hasProblems, summary.hasGpuKernels,
-                  summary.caveats, summary.blowUps);
+  return std::tie(summary.tool, summary.clock, summary.steps, summary.versions, summary.cost,
+                  summary.recorderTime, summary.hasProblems, summary.hasGpuKernels, summary.caveats,
+                  summary.blowUps);
 }
 
 // A build has millions of costs, so each starts with bits that say which values follow.
