@@ -15,8 +15,9 @@ constexpr std::string_view codeGeneratorStart = "Pre-ISel Intrinsic Lowering";
 
 std::string textOfStep(IrStore& store, StepIndex step, const ShowRequest& request) {
   std::string text;
+  // The order of a block's predecessors may be all that tells two copies of a module apart.
   for (const IrLine& line : showStep(store, step, request))
-    text.append(line.text).push_back('\n');
+    text.append(line.text.substr(0, line.text.find(" ; preds = "))).push_back('\n');
   return text;
 }
 
@@ -30,7 +31,7 @@ std::string mlirBefore(IrStore& store, StepIndex step) {
       continue;
     const Side side = process.isWithin(step, index) ? Side::Before : Side::After;
     try {
-      return textOfStep(store, index, {.side = side, .joined = true});
+      return textOfStep(store, index, {.side = side});
     } catch (const Error&) {
       break; // It was not kept, and the kernel can run without it.
     }
@@ -40,8 +41,7 @@ std::string mlirBefore(IrStore& store, StepIndex step) {
 
 RecordedKernels kernelsAt(IrStore& store, StepIndex step, Side side) {
   RecordedKernels found{.step = store.process().idOf(step)};
-  found.text = textOfStep(store, step,
-                          {.side = side, .wholeModule = true, .definitions = true, .joined = true});
+  found.text = textOfStep(store, step, {.side = side, .wholeModule = true, .definitions = true});
   found.kernels = kernelsDefinedIn(found.text);
   if (!found.kernels.empty())
     found.mlir = mlirBefore(store, step);

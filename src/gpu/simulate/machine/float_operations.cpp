@@ -143,6 +143,9 @@ template <typename F> LanewiseTable makeFloatTable() {
         {"from.bfloat", plain([](uint32_t a) { return bfloatToDouble(a); })},
         {"to.half", plain([](F a) { return doubleToHalf(a); })},
         {"to.bfloat", plain([](F a) { return doubleToBFloat(a); })},
+        {"saturate", plain([](F a, F limit) {
+           return std::isfinite(a) && std::fabs(a) > limit ? std::copysign(limit, a) : a;
+         })},
         {"from.format", plain([](uint32_t a, uint32_t format) {
            return toDouble(static_cast<NumberFormat>(format), a);
          })},

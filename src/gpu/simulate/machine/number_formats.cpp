@@ -72,6 +72,11 @@ unsigned bitsOf(NumberFormat format) {
   }
 }
 
+double largestOf(NumberFormat format) {
+  return toDouble(
+      format, format == NumberFormat::F16 ? 0x7bff : minifloats[static_cast<int>(format)].largest);
+}
+
 double toDouble(NumberFormat format, uint64_t bits) {
   using enum NumberFormat;
   const auto word = static_cast<uint32_t>(bits);

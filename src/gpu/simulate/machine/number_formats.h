@@ -29,6 +29,8 @@ enum class NumberFormat : uint8_t {
 };
 
 unsigned bitsOf(NumberFormat format);
+/// For half, and the floats of 8 bits or fewer.
+double largestOf(NumberFormat format);
 double toDouble(NumberFormat format, uint64_t bits);
 /// Rounds to nearest, ties to even. A float that is too large becomes an infinity, or else a NaN,
 /// or else the largest value. An integer wraps.

@@ -94,6 +94,7 @@ enum class WaveValue : uint8_t {
   Lane,
   WaveIndex,
   M0,
+  Saturates,
   /// The hardware id registers: that of gfx9, and the two of later targets.
   HardwareId,
   HardwareId1,
@@ -104,6 +105,7 @@ enum class WaveValue : uint8_t {
 /// Detail: the WaveValue.
 const Op* readWaveValue(Wave& wave, const Op* op);
 const Op* writeM0(Wave& wave, const Op* op);
+const Op* setSaturation(Wave& wave, const Op* op);
 /// Sends a word to the thread trace, unless there is a second input and that is zero.
 const Op* trace(Wave& wave, const Op* op);
 /// One or two values, which are traced for each lane, active or not. Detail: how many.

@@ -142,6 +142,10 @@ struct Program {
   std::vector<std::string> printfFormats;
   unsigned waveSize = 64;
   bool checksRaces = true;
+  /// Whether a wave may turn on FP16_OVFL, which makes narrow floats saturate.
+  bool maySaturate = false;
+  /// Each byte of LDS, when a workgroup starts.
+  uint8_t ldsFill = 0;
 };
 
 } // namespace passtrace::gpu

@@ -15,6 +15,15 @@ template <typename Clock> void join(Clock& clock, const Clock& other) {
     clock[wave] = std::max(clock[wave], other[wave]);
 }
 
+/// Leaves out each lane whose address is that of the lane `Distance` below it. Tiles are read with
+/// many such lanes, and one check does for them all.
+template <unsigned Distance> uint64_t withoutRepeats(const uint32_t* addresses, uint64_t lanes) {
+  std::array<uint8_t, mostLanes> repeats{};
+  for (unsigned lane = Distance; lane < mostLanes; ++lane)
+    repeats[lane] = addresses[lane] == addresses[lane - Distance] ? 1 : 0;
+  return lanes & ~(lanesOf(repeats) & lanes << Distance);
+}
+
 std::string_view verbFor(const LdsAccess& access) {
   return access.operation == Operation::Load    ? "reads"
          : access.operation == Operation::Store ? "writes"
@@ -152,11 +161,8 @@ void RaceDetector::check(unsigned wave, uint32_t access, uint64_t lanes, const u
   const LdsAccess& what = program_.ldsAccesses[access];
   const Clock& known = waves_[wave].known;
   const Mark mark{known[wave], wave, access};
-  uint32_t previous = UINT32_MAX;
   for (; lanes != 0; lanes &= lanes - 1) {
     const uint32_t address = addresses[std::countr_zero(lanes)] + what.offset;
-    if (address == std::exchange(previous, address))
-      continue;
     const uint32_t variable = address >> ldsSpacingBits;
     Shadow& shadow = shadows_[variable];
     const uint32_t start = address - static_cast<uint32_t>(shadow.region->address);
@@ -218,7 +224,7 @@ const Op* ops::checkLds(Wave& wave, const Op* op) {
       detector.check(wave.index, op->detail, some, addresses, bytes);
   };
   if (length.isUniform())
-    check(wave.input(op, 0).isUniform() ? lanes & -lanes : lanes, length.uniform());
+    check(withoutRepeats<16>(addresses, withoutRepeats<1>(addresses, lanes)), length.uniform());
   else
     forEachLane(lanes,
                 [&](unsigned lane) { check(uint64_t{1} << lane, length.lane<uint32_t>(lane)); });

@@ -25,13 +25,7 @@ void Wave::flushTrace() {
   traced = 0;
 }
 
-uint64_t lanesWhere(const Wave& wave, Register& condition) {
-  if (condition.isUniform())
-    return condition.uniform() != 0 ? wave.exec : 0;
-  const auto* values = condition.read<uint32_t>();
-  std::array<uint8_t, mostLanes> isSet;
-  for (unsigned lane = 0; lane < mostLanes; ++lane)
-    isSet[lane] = values[lane] != 0 ? 1 : 0;
+uint64_t lanesOf(const std::array<uint8_t, mostLanes>& isSet) {
   uint64_t lanes = 0;
   for (unsigned first = 0; first < mostLanes; first += 8) {
     uint64_t eight = 0;
@@ -39,7 +33,17 @@ uint64_t lanesWhere(const Wave& wave, Register& condition) {
     // The product gathers the low bit of each byte in the top byte.
     lanes |= eight * 0x0102040810204080 >> 56 << first;
   }
-  return lanes & wave.exec;
+  return lanes;
+}
+
+uint64_t lanesWhere(const Wave& wave, Register& condition) {
+  if (condition.isUniform())
+    return condition.uniform() != 0 ? wave.exec : 0;
+  const auto* values = condition.read<uint32_t>();
+  std::array<uint8_t, mostLanes> isSet;
+  for (unsigned lane = 0; lane < mostLanes; ++lane)
+    isSet[lane] = values[lane] != 0 ? 1 : 0;
+  return lanesOf(isSet) & wave.exec;
 }
 
 const Op* pushFrame(Wave& wave, uint32_t functionIndex) {

@@ -133,6 +133,8 @@ struct Wave {
   const Op* resumeAt = nullptr;
   uint64_t barriersPassed = 0;
   uint32_t m0 = 0;
+  /// The mode register's FP16_OVFL.
+  bool saturates = false;
 
   Workgroup* group = nullptr;
   unsigned index = 0;
@@ -164,6 +166,8 @@ template <typename Visit> void forEachLane(uint64_t lanes, Visit visit) {
     visit(static_cast<unsigned>(std::countr_zero(lanes)));
 }
 
+/// The lanes whose byte is 1. The others are 0.
+uint64_t lanesOf(const std::array<uint8_t, mostLanes>& isSet);
 /// The active lanes in which a register of 32 bits is not zero.
 uint64_t lanesWhere(const Wave& wave, Register& condition);
 

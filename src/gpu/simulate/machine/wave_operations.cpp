@@ -14,6 +14,7 @@ uint64_t uniformValue(const Wave& wave, const Op* op, WaveValue which) {
   case WaveValue::WorkgroupZ: return wave.group->id[2];
   case WaveValue::WaveIndex: return wave.index;
   case WaveValue::M0: return wave.m0;
+  case WaveValue::Saturates: return wave.saturates ? 1 : 0;
   case WaveValue::HardwareId: return place.slot | place.simd << 4 | place.computeUnit << 8;
   case WaveValue::HardwareId1: return place.slot | place.simd << 8 | place.computeUnit << 10;
   // A compute unit runs one workgroup at a time, in its first workgroup slot.
@@ -78,6 +79,11 @@ const Op* readWaveValue(Wave& wave, const Op* op) {
 
 const Op* writeM0(Wave& wave, const Op* op) {
   wave.m0 = wave.input(op, 0).lane<uint32_t>(wave.firstLane());
+  return op + 1;
+}
+
+const Op* setSaturation(Wave& wave, const Op* op) {
+  wave.saturates = (wave.input(op, 0).lane<uint32_t>(wave.firstLane()) & 1) != 0;
   return op + 1;
 }
 

@@ -81,7 +81,7 @@ void WorkgroupRunner::prepare(uint64_t workgroup) {
   group_.firstDisagreement = {};
   group_.barriersCompleted = group_.latestArrival = 0;
   for (Allocation& variable : lds_)
-    std::ranges::fill(variable.bytes, 0);
+    std::ranges::fill(variable.bytes, group_.program->ldsFill);
   if (group_.races)
     group_.races->startWorkgroup();
   for (Wave& wave : waves_) {
@@ -90,6 +90,7 @@ void WorkgroupRunner::prepare(uint64_t workgroup) {
     wave.placement = {static_cast<unsigned>(workgroup % computeUnitCount), wave.index % simdCount,
                       wave.index / simdCount};
     wave.clock = wave.waited = wave.barriersPassed = wave.m0 = 0;
+    wave.saturates = false;
     wave.status = Wave::Status::Ready;
     wave.resumeAt = pushFrame(wave, 0);
   }

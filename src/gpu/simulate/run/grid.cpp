@@ -128,7 +128,7 @@ void runGrid(Program& program, const Launch& launch, const Codebook& codebook,
             worker.run(*workgroup, [&] { return schedule.isCancelled(*workgroup); });
         blamed = 0;
         // No later workgroup is needed, and waves that stopped half-way could not run one.
-        if (trace.failure || !trace.races.empty())
+        if (trace.failure)
           schedule.stopAt(*workgroup + 1, nullptr);
         schedule.deliver(*workgroup, std::move(trace));
       }

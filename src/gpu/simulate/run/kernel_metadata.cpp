@@ -44,7 +44,8 @@ KernelMetadata readTritonMetadata(const KernelModule& module, std::string_view t
       .ldsBytes = numberAfter(text, {"\"shared\"", "ttg.shared"}).value_or(mostLdsBytes),
       .waveSize = static_cast<unsigned>(
           numberAfter(text, {"\"warp_size\"", "ttg.threads-per-warp"}).value_or(0)),
-      .parameterNames = namesInMlir(text, module.symbol())};
+      .parameterNames = namesInMlir(text, module.symbol()),
+      .readsPadding = true};
   if (const std::optional<uint64_t> size = module.largestBlock())
     metadata.block = {static_cast<uint32_t>(*size), 1, 1};
   for (const std::string kind : {"global", "profile"})
@@ -61,7 +62,8 @@ KernelMetadata readIreeMetadata(const KernelModule& module, std::string_view tex
   return {.block = module.requiredBlock(),
           .grid = isStatic ? module.largestGrid() : std::nullopt,
           .waveSize = static_cast<unsigned>(
-              numberAfter(text, {".wavefront_size", " subgroup_size ="}).value_or(0))};
+              numberAfter(text, {".wavefront_size", " subgroup_size ="}).value_or(0)),
+          .readsPadding = true};
 }
 
 } // namespace

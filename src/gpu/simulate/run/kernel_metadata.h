@@ -18,6 +18,8 @@ struct KernelMetadata {
   std::vector<uint64_t> hiddenBuffers;
   /// Of the user's arguments. Empty if unknown.
   std::vector<std::string> parameterNames;
+  /// See PaddingReads.
+  bool readsPadding = false;
 };
 
 /// From the IR, and for Triton and IREE from the files beside it or from the request's MLIR.

@@ -1,5 +1,6 @@
 #include "gpu/simulate/run/arguments.h"
 #include "gpu/simulate/run/kernel_metadata.h"
+#include "gpu/simulate/run/padding_reads.h"
 #include "gpu/simulate/run/run_recorder.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -85,13 +86,8 @@ unsigned usableCores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-/// Passes on what a workgroup printed and traced. Throws if it went wrong.
-void takeWorkgroup(WorkgroupTrace& trace, const Program& program, RunRecorder& recorder) {
-  std::fwrite(trace.printed.output.data(), 1, trace.printed.output.size(), stdout);
-  std::fflush(stdout);
-  std::fwrite(trace.printed.errors.data(), 1, trace.printed.errors.size(), stderr);
-  if (!trace.failure)
-    recorder.add(trace);
+/// Reports each race, and throws if there is any or the workgroup failed.
+void stopIfWrong(const WorkgroupTrace& trace, const Program& program, RunRecorder& recorder) {
   // A race may be the cause of a fault, so it comes first.
   for (const Race& race : trace.races) {
     recorder.addRace(program, race, trace.id);
@@ -102,6 +98,37 @@ void takeWorkgroup(WorkgroupTrace& trace, const Program& program, RunRecorder& r
   }
   if (trace.failure)
     std::rethrow_exception(trace.failure);
+}
+
+void runAndCheck(Program& program, const Launch& launch, const Codebook& codebook,
+                 const GridOptions& options, bool readsPadding, RunRecorder& recorder) {
+  std::optional<PaddingReads> padding;
+  if (readsPadding && !program.ldsAccesses.empty())
+    padding.emplace(program);
+  runGrid(program, launch, codebook, options, [&](WorkgroupTrace& trace) {
+    std::fwrite(trace.printed.output.data(), 1, trace.printed.output.size(), stdout);
+    std::fflush(stdout);
+    std::fwrite(trace.printed.errors.data(), 1, trace.printed.errors.size(), stderr);
+    if (!trace.failure)
+      recorder.add(trace);
+    if (padding)
+      padding->setAside(trace);
+    stopIfWrong(trace, program, recorder);
+  });
+  if (padding)
+    stopIfWrong(padding->findHarmful(program, launch, codebook, options.threads), program,
+                recorder);
+}
+
+/// With the names that the metadata gives them.
+std::vector<Parameter> parametersOf(const KernelModule& module, const KernelMetadata& metadata) {
+  std::vector<Parameter> parameters = module.parameters();
+  const std::vector<std::string>& names = metadata.parameterNames;
+  if (names.size() == parameters.size() ||
+      names.size() + metadata.hiddenBuffers.size() == parameters.size())
+    for (size_t position = 0; position < names.size(); ++position)
+      parameters[position].name = names[position];
+  return parameters;
 }
 
 void run(const RunRequest& request) {
@@ -118,11 +145,7 @@ void run(const RunRequest& request) {
   Program program{.checksRaces = !request.skipsRaceCheck};
   addFixedAllocations(program);
   describeLaunch(launch, ldsBytes, program);
-  std::vector<Parameter> parameters = module.parameters();
-  if (metadata.parameterNames.size() + metadata.hiddenBuffers.size() == parameters.size() ||
-      metadata.parameterNames.size() == parameters.size())
-    for (size_t position = 0; const std::string& name : metadata.parameterNames)
-      parameters[position++].name = name;
+  const std::vector<Parameter> parameters = parametersOf(module, metadata);
   std::vector<uint64_t> hiddenBytes = metadata.hiddenBuffers;
   for (uint64_t& bytes : hiddenBytes)
     bytes = llvm::SaturatingMultiply(bytes, launch.workgroupCount());
@@ -146,8 +169,7 @@ void run(const RunRequest& request) {
       .keepsRecords = !request.capture.empty(),
       .keepsAddresses = !request.markerLog.empty()};
   try {
-    runGrid(program, launch, codebook, options,
-            [&](WorkgroupTrace& trace) { takeWorkgroup(trace, program, recorder); });
+    runAndCheck(program, launch, codebook, options, metadata.readsPadding, recorder);
   } catch (const Error& failure) {
     recorder.finish(failure.what());
     throw;

@@ -19,16 +19,6 @@ size_t firstPart(const ModuleLayout& layout, llvm::Type* type, llvm::ArrayRef<un
   return position;
 }
 
-/// An element has several parts if it has more than 64 bits.
-std::vector<Parts> splitVector(Context& context, const llvm::Value* vector) {
-  const Parts parts = context.parts(vector);
-  const size_t size = context.layout.fieldsOf(vector->getType()->getScalarType()).size();
-  std::vector<Parts> elements;
-  for (auto first = parts.begin(); first != parts.end(); first += size)
-    elements.emplace_back(first, first + size);
-  return elements;
-}
-
 Parts joinVector(const std::vector<Parts>& elements) {
   Parts parts;
   for (const Parts& element : elements)
@@ -44,7 +34,7 @@ Parts selectIfIndex(Emitter& out, Part index, size_t element, const Parts& ifSo,
 }
 
 Parts extractElement(Context& context, const llvm::Instruction& instruction) {
-  const std::vector<Parts> vector = splitVector(context, instruction.getOperand(0));
+  const std::vector<Parts> vector = context.splitVector(instruction.getOperand(0));
   if (llvm::isa<llvm::ConstantInt>(instruction.getOperand(1)))
     return vector[immediate(instruction, 1) % vector.size()];
   const Part index = context.scalar(instruction, 1);
@@ -55,7 +45,7 @@ Parts extractElement(Context& context, const llvm::Instruction& instruction) {
 }
 
 Parts insertElement(Context& context, const llvm::Instruction& instruction) {
-  std::vector<Parts> vector = splitVector(context, instruction.getOperand(0));
+  std::vector<Parts> vector = context.splitVector(instruction.getOperand(0));
   const Parts value = context.operand(instruction, 1);
   if (llvm::isa<llvm::ConstantInt>(instruction.getOperand(2))) {
     vector[immediate(instruction, 2) % vector.size()] = value;
@@ -68,8 +58,8 @@ Parts insertElement(Context& context, const llvm::Instruction& instruction) {
 }
 
 Parts shuffle(Context& context, const llvm::ShuffleVectorInst& instruction) {
-  std::vector<Parts> both = splitVector(context, instruction.getOperand(0));
-  std::ranges::move(splitVector(context, instruction.getOperand(1)), std::back_inserter(both));
+  std::vector<Parts> both = context.splitVector(instruction.getOperand(0));
+  std::ranges::move(context.splitVector(instruction.getOperand(1)), std::back_inserter(both));
   const Parts zero =
       context.parts(llvm::Constant::getNullValue(instruction.getType()->getElementType()));
   std::vector<Parts> result;

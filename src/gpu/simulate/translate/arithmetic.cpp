@@ -21,7 +21,9 @@ Part roundTo(Emitter& out, const llvm::Type* type, Part value) {
     value = emitFloat(out, wanted == 32 ? "to.f32" : "to.f64", value.isWide(), wanted, {value});
   if (!type->is16bitFPTy())
     return value;
-  return emitFloat(out, type->isHalfTy() ? "to.half" : "to.bfloat", true, 16, {value});
+  if (type->isBFloatTy())
+    return emitFloat(out, "to.bfloat", true, 16, {value});
+  return emitFloat(out, "to.half", true, 16, {out.saturateFor(NumberFormat::F16, value)});
 }
 
 const llvm::Type* elementTypeOf(const llvm::Value* value) {

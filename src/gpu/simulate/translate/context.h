@@ -1,6 +1,5 @@
 #pragma once
 
-#include "gpu/simulate/machine/number_formats.h"
 #include "gpu/simulate/translate/emitter.h"
 #include "gpu/simulate/translate/module_layout.h"
 #include "support/error.h"
@@ -49,6 +48,8 @@ struct Context {
   }
   /// The parts of a scalar or vector whose elements have one part each.
   Parts elements(const llvm::Value* value);
+  /// The parts of each element, which may have more than 64 bits. A scalar has one element.
+  std::vector<Parts> splitVector(const llvm::Value* vector);
 };
 
 /// An operand that has to be a constant integer.

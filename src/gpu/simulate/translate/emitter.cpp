@@ -3,6 +3,8 @@
 #include "gpu/simulate/machine/memory.h"
 #include "support/error.h"
 
+#include <bit>
+
 namespace passtrace::gpu {
 namespace {
 
@@ -228,6 +230,14 @@ Parts Emitter::repack(std::span<const Part> parts, std::span<const unsigned> sha
     offset += bits;
   }
   return result;
+}
+
+Part Emitter::saturateFor(NumberFormat format, Part value) {
+  if (!program_.maySaturate || (format != NumberFormat::F16 && bitsOf(format) != 8))
+    return value;
+  const Part limit = constant(std::bit_cast<uint64_t>(largestOf(format)), 64);
+  return select(waveValue(ops::WaveValue::Saturates),
+                emit(ops::floatOperation("saturate", true).run, 64, {value, limit}), value);
 }
 
 Part Emitter::flatAddress(Part pointer, unsigned space) {

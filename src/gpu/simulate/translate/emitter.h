@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gpu/simulate/machine/number_formats.h"
 #include "gpu/simulate/machine/operations.h"
 #include "gpu/simulate/machine/program.h"
 
@@ -72,6 +73,9 @@ public:
   Part extractBits(std::span<const Part> parts, int64_t offset, unsigned bits);
   /// The same number, or a shifted one, split up like `shape`.
   Parts repack(std::span<const Part> parts, std::span<const unsigned> shape, int64_t offset = 0);
+
+  /// Limits a double that is about to be narrowed, if the wave's mode says so.
+  Part saturateFor(NumberFormat format, Part value);
 
   /// For use as an address. A null pointer stays out of bounds, but is not zero.
   Part flatAddress(Part pointer, unsigned space);

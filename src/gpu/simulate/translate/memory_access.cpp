@@ -201,15 +201,22 @@ Parts translateElementAddress(Context& context, const llvm::GetElementPtrInst& i
     }
     return fixed == 0 ? address : out.integer("add", address, fixed);
   };
-  if (instruction.getAddressSpace() != BufferPointerSpace || instruction.getType()->isVectorTy())
+  if (instruction.getAddressSpace() != BufferPointerSpace)
     return context.eachElement(instruction, instruction.getNumOperands(),
                                [&](const Parts& in) { return advance(in[0], in.data() + 1); });
-  Parts pointer = context.operand(instruction, 0);
-  Parts indices;
-  for (const llvm::Value* index : instruction.indices())
-    indices.push_back(context.part(index));
-  pointer.back() = advance(pointer.back(), indices.data());
-  return pointer;
+  const std::vector<Parts> bases = context.splitVector(instruction.getPointerOperand());
+  const size_t partCount = context.layout.shapeOf(instruction.getType()).size();
+  Parts pointers;
+  for (size_t element = 0; pointers.size() < partCount; ++element) {
+    Parts indices;
+    for (const llvm::Value* index : instruction.indices()) {
+      const Parts all = context.elements(index);
+      indices.push_back(all[element % all.size()]);
+    }
+    std::ranges::copy(bases[element % bases.size()], std::back_inserter(pointers));
+    pointers.back() = advance(pointers.back(), indices.data());
+  }
+  return pointers;
 }
 
 Parts translateAddressCast(Context& context, const llvm::AddrSpaceCastInst& cast) {

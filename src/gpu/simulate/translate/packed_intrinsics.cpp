@@ -16,7 +16,7 @@ Part decodeNumber(Emitter& out, NumberFormat format, Part bits) {
 
 Part encodeNumber(Emitter& out, NumberFormat format, Part value) {
   return out.emit(ops::floatOperation("to.format", true).run, bitsOf(format),
-                  {value, out.constant(static_cast<uint64_t>(format))});
+                  {out.saturateFor(format, value), out.constant(static_cast<uint64_t>(format))});
 }
 
 /// Each element of a packed operand, as a double.

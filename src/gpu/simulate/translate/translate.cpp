@@ -283,6 +283,15 @@ Parts Context::elements(const llvm::Value* value) {
   return parts(value);
 }
 
+std::vector<Parts> Context::splitVector(const llvm::Value* vector) {
+  const Parts all = parts(vector);
+  const size_t size = layout.fieldsOf(vector->getType()->getScalarType()).size();
+  std::vector<Parts> result;
+  for (auto first = all.begin(); first != all.end(); first += size)
+    result.emplace_back(first, first + size);
+  return result;
+}
+
 Parts Context::newRegisters(llvm::Type* type) {
   Parts result;
   for (const unsigned bits : layout.shapeOf(type))
@@ -305,6 +314,7 @@ void translateKernel(llvm::Function& kernel, const ArgumentBytes& arguments, con
                      uint64_t dynamicLdsBytes, Program& program) {
   ModuleLayout layout(*kernel.getParent(), program, launch, dynamicLdsBytes);
   layout.indexOf(kernel);
+  program.maySaturate = kernel.getParent()->getFunction("llvm.amdgcn.s.setreg") != nullptr;
   if (const llvm::NamedMDNode* formats = kernel.getParent()->getNamedMetadata("llvm.printf.fmts"))
     for (const llvm::MDNode* node : formats->operands())
       for (const llvm::MDOperand& operand : node->operands())

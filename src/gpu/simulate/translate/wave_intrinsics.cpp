@@ -245,6 +245,11 @@ std::optional<Parts> translateWaveIntrinsic(Context& context, const llvm::CallIn
     return Parts{out.constant(globalAddress(ImplicitArguments), 64)};
   if (name == "s.getreg")
     return Parts{readHardwareRegister(out, immediate(call, 0))};
+  if (constexpr uint64_t overflowBitOfMode = 1 | 23 << 6;
+      name == "s.setreg" && immediate(call, 0) == overflowBitOfMode) {
+    out.emit(ops::setSaturation, 0, {context.scalar(call, 1)});
+    return Parts{};
+  }
   if (name == "s.ttracedata" || name == "s.ttracedata.imm") {
     out.emit(ops::trace, 0, {out.resize(context.scalar(call, 0), name == "s.ttracedata" ? 32 : 8)});
     return Parts{};
