@@ -108,6 +108,10 @@ bool translateLine(Context& context, const llvm::CallInst& call, const Constrain
     emitBarrier(out);
     return true;
   }
+  if (mnemonic == "s_trap") {
+    out.stopIf(out.constant(1), "the kernel traps");
+    return true;
+  }
   if (mnemonic == "s_ttracedata") {
     trace(out.waveValue(ops::WaveValue::M0));
     return true;

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 #include <llvm/ADT/APFloat.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Error.h>
 
@@ -12,6 +13,9 @@ namespace {
 
 using llvm::APFloat;
 using llvm::StringRef;
+
+constexpr StringRef fastMathFlags[] = {"fast", "nnan", "ninf",    "nsz",
+                                       "arcp", "afn",  "reassoc", "contract"};
 
 bool isWordCharacter(char character) {
   return llvm::isAlnum(character) || StringRef("_.$-+%@!#").contains(character);
@@ -24,7 +28,7 @@ StringRef firstToken(StringRef text) {
   if (text[0] == '"')
     return text.take_front(std::min(text.find('"', 1), text.size()) + 1);
   const StringRef word = text.take_while(isWordCharacter);
-  if ((word == "+nan" || word == "-nan" || word == "+snan" || word == "-snan"))
+  if (word == "+nan" || word == "-nan" || word == "+snan" || word == "-snan")
     return text.take_front(std::min(text.find(')'), text.size()) + 1);
   return word.empty() ? text.take_front() : word;
 }
@@ -80,9 +84,13 @@ std::string rewriteLine(StringRef line) {
   std::string result;
   // A literal has the last floating-point type that its line names.
   const llvm::fltSemantics* type = nullptr;
+  bool convertsInteger = false;
   for (StringRef rest = line; !rest.empty();) {
     const StringRef token = firstToken(rest);
     rest = rest.drop_front(token.size());
+    convertsInteger |= token == "sitofp" || token == "uitofp";
+    if (convertsInteger && llvm::is_contained(fastMathFlags, token))
+      continue;
     if (const llvm::fltSemantics* named = floatTypeNamed(token))
       type = named;
     if (const auto value = type != nullptr ? parseFloatLiteral(token, *type) : std::nullopt) {

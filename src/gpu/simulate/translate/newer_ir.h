@@ -16,7 +16,8 @@ struct OlderIr {
 /// What `llvm.amdgcn.make.buffer.rsrc` with a size of 32 bits is renamed to start with.
 constexpr std::string_view narrowDescriptorPrefix = "passtrace.make.buffer.rsrc";
 
-/// Rewrites the triple, floating-point literals, byte types and asynchronous loads to LDS.
+/// Rewrites the triple, floating-point literals, byte types, fast-math flags of conversions from
+/// integers, and asynchronous loads to LDS.
 OlderIr rewriteNewerIr(std::string_view text);
 
 /// Removes the function attribute or field of debug info at which the parser stopped, wherever it

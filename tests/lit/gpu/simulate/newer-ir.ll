@@ -7,7 +7,8 @@
 target triple = "amdgpu9.50-amd-amdhsa"
 
 define amdgpu_kernel void @kernel(ptr addrspace(1) %out) #0 !reqd_work_group_size !0 {
-  %sum = fadd float 1.000000e+00, 1.000000e-01 ; "unclosed
+  %one = sitofp nsz contract i32 1 to float
+  %sum = fadd float %one, 1.000000e-01 ; "unclosed
   %halves = bitcast <2 x half> <half 9.997550e-02, half +inf> to b32
   %both = bitcast b32 %halves to float
   %some = insertelement <8 x float> <float -inf, float +nan(0x12), float +snan(0x3), float 1.000000e-01, float f0x40490FDB, float poison, float -qnan, float poison>, float %both, i32 5

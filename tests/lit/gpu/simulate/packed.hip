@@ -35,11 +35,11 @@ extern "C" __global__ void kernel(float one, int zero, unsigned char* bytes) {
 
 #ifdef __gfx950__
   EXPECT(AMD(cvt_f32_fp8)(zero + 0x7e, 0) == 448 && AMD(cvt_f32_bf8)(zero + 1, 0) == 0x1p-16);
-  EXPECT(AMD(cvt_scalef32_pk_f32_fp4)(zero + 0xf100, 3, 1).y == -12);
+  EXPECT(AMD(cvt_scalef32_pk_f32_fp4)(zero + 0xf100, 3, 1)[1] == -12);
   EXPECT(AMD(cvt_scalef32_pk_fp4_f32)(zero + 0x11, 4, 100, 4, 3) == 0x72000011);
   EXPECT(AMD(bitop3_b32)(zero + 0xf0, 0xcc, 0xaa, 0x6d) == 0xffffff6d);
   const auto swapped = AMD(permlane32_swap)(lane, lane + 100, false, false);
-  EXPECT(swapped.x == (lane < 32 ? lane : lane + 68) && swapped.y == (lane < 32 ? lane + 32 : lane + 100));
+  EXPECT(swapped[0] == (lane < 32 ? lane : lane + 68) && swapped[1] == (lane < 32 ? lane + 32 : lane + 100));
 #else
   EXPECT(AMD(cvt_f32_fp8)(zero + 0x7f, 0) == 240 && AMD(cvt_f32_bf8)(zero + 1, 0) == 0x1p-17);
 #endif

@@ -97,7 +97,14 @@ def scaled_case(tile="32"):
     arguments = [encode(a, "fp8e4nv"), scales[0], nibbles[::2] | nibbles[1::2] << 4, scales[1]]
     arguments.append(f"f32[{size},{size}]:zero")
     expected = (a * factors[0]) @ (b * factors[1].T)
-    return scaled, ["*fp8e4nv", "*u8", "*u8", "*u8", "*fp32"], size, "1", arguments, ("c", expected, 0)
+    return (
+        scaled,
+        ["*fp8e4nv", "*u8", "*u8", "*u8", "*fp32"],
+        size,
+        "1",
+        arguments,
+        ("c", expected, 0),
+    )
 
 
 def prints_case():
