@@ -1,5 +1,7 @@
 #include "gpu/report/race.h"
 
+#include "format/bytes.h"
+
 namespace passtrace::gpu {
 namespace {
 

@@ -61,7 +61,7 @@ std::optional<APFloat> parseFloatLiteral(StringRef word, const llvm::fltSemantic
   return word[0] == '-' ? -value : value;
 }
 
-std::string hexadecimalLiteral(APFloat value) {
+std::string hexadecimalLiteral(const APFloat& value) {
   const uint64_t bits = value.bitcastToAPInt().getZExtValue();
   if (&value.getSemantics() == &APFloat::IEEEhalf() || &value.getSemantics() == &APFloat::BFloat())
     return fmt::format("0x{}{:04X}", &value.getSemantics() == &APFloat::BFloat() ? 'R' : 'H', bits);

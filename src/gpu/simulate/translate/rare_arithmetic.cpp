@@ -28,6 +28,7 @@ Parts computeInLanes(Context& context, const llvm::Instruction& instruction, uns
                      llvm::Type* resultType, const Compute& compute) {
   const std::vector<unsigned> shape = context.layout.shapeOf(resultType->getScalarType());
   std::vector<unsigned> widths;
+  widths.reserve(count);
   for (unsigned index = 0; index < count; ++index)
     widths.push_back(context.layout.data().getTypeSizeInBits(
         instruction.getOperand(index)->getType()->getScalarType()));

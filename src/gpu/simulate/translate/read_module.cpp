@@ -8,7 +8,9 @@
 #include "support/text.h"
 #include "support/text_file.h"
 
-#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/AsmParser/LLParser.h>
+#include <llvm/IR/AutoUpgrade.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Verifier.h>
@@ -25,14 +27,47 @@ constexpr const char* defaultDataLayout =
     "v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1";
 constexpr unsigned mostUnknownWords = 32;
 
+std::optional<std::string> chooseDataLayout(llvm::StringRef /*triple*/, llvm::StringRef layout) {
+  return layout.empty() ? std::optional<std::string>(defaultDataLayout) : std::nullopt;
+}
+
+/// A later LLVM also lists a function's static variables and types there, for which ours would
+/// discard all debug info.
+void pruneRetainedNodes(llvm::Module& module) {
+  llvm::DebugInfoFinder finder;
+  finder.processModule(module);
+  for (llvm::DISubprogram* function : finder.subprograms()) {
+    const auto* nodes = llvm::dyn_cast_if_present<llvm::MDTuple>(function->getRawRetainedNodes());
+    if (nodes == nullptr)
+      continue;
+    llvm::SmallVector<llvm::Metadata*> kept;
+    for (const llvm::MDOperand& node : nodes->operands())
+      if (llvm::isa_and_present<llvm::DILocalVariable, llvm::DILabel, llvm::DIImportedEntity>(node))
+        kept.push_back(node);
+    if (kept.size() != nodes->getNumOperands())
+      function->replaceRetainedNodes(llvm::MDTuple::get(module.getContext(), kept));
+  }
+}
+
+/// Unlike `parseIR`, this does not verify the module.
+std::unique_ptr<llvm::Module> parseText(const std::string& text, const std::string& name,
+                                        llvm::SMDiagnostic& problem, llvm::LLVMContext& context) {
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, name), {});
+  auto module = std::make_unique<llvm::Module>(name, context);
+  if (llvm::LLParser(text, sources, problem, module.get(), nullptr, context)
+          .Run(/*UpgradeDebugInfo=*/false, chooseDataLayout))
+    return nullptr;
+  return module;
+}
+
 std::unique_ptr<llvm::Module> parseModule(std::string bytes, bool isText, const std::string& name,
                                           llvm::LLVMContext& context) {
-  const llvm::ParserCallbacks callbacks([](llvm::StringRef /*triple*/, llvm::StringRef layout) {
-    return layout.empty() ? std::optional<std::string>(defaultDataLayout) : std::nullopt;
-  });
   llvm::SMDiagnostic problem;
   for (unsigned removed = 0; removed < mostUnknownWords; ++removed) {
-    if (auto module = llvm::parseIR({bytes, name}, problem, context, callbacks))
+    if (auto module = isText ? parseText(bytes, name, problem, context)
+                             : llvm::parseIR({bytes, name}, problem, context,
+                                             llvm::ParserCallbacks(chooseDataLayout)))
       return module;
     if (!removeUnknownWord(bytes, problem.getLineNo(), problem.getColumnNo(), problem.getMessage()))
       break;
@@ -91,11 +126,21 @@ void skipTritonLibrary(llvm::Function& function) {
       instruction.setDebugLoc(instruction.getDebugLoc()->getInlinedAt());
 }
 
-void requireAmdgpu(const llvm::Module& module, const std::string& name) {
+void requireValid(llvm::Module& module, const std::string& name) {
   std::string complaint;
-  if (llvm::raw_string_ostream stream(complaint); llvm::verifyModule(module, &stream))
+  bool hasBadDebugInfo = false;
+  if (llvm::raw_string_ostream stream(complaint);
+      llvm::verifyModule(module, &stream, &hasBadDebugInfo))
     fail("{} is not valid IR: {}", name, printable(splitLines(complaint).at(0)));
-  if (const llvm::Triple triple(module.getTargetTriple()); !triple.isAMDGCN())
+  if (contains(complaint, "invalid retained nodes"))
+    pruneRetainedNodes(module);
+  // This discards debug info that is still bad, or has no version, with a warning.
+  if (hasBadDebugInfo || llvm::getDebugMetadataVersionFromModule(module) == 0)
+    llvm::UpgradeDebugInfo(module);
+}
+
+void requireAmdgpu(const llvm::Module& module, const std::string& name) {
+  if (const auto& triple = llvm::Triple(module.getTargetTriple()); !triple.isAMDGCN())
     fail("{} is IR for '{}', not for amdgcn; for HIP, compile with --offload-device-only", name,
          printable(triple.str()));
   if (const llvm::DataLayout& data = module.getDataLayout();
@@ -116,6 +161,7 @@ std::unique_ptr<llvm::Module> readModule(const std::string& path, const std::str
   const bool isText = !bytes.starts_with("BC\xc0\xde") && !bytes.starts_with("\xde\xc0\x17\x0b");
   const OlderIr older = isText ? rewriteNewerIr(bytes) : OlderIr{bytes};
   std::unique_ptr<llvm::Module> module = parseModule(older.text, isText, name, context);
+  requireValid(*module, name);
   requireAmdgpu(*module, name);
   replaceNewerIntrinsics(*module);
   for (llvm::Function& function : *module) {
