@@ -64,7 +64,9 @@ void warnOfUnrecorded(const std::string& path, std::span<const std::string> comm
 }
 
 void addTotals(const std::string& path) try {
-  keepTotals(Recording(path));
+  // One compile's steps are read in a moment, and summing them would add a point to its cost.
+  if (const Recording recording(path); recording.processCount() > 1)
+    keepTotals(recording);
 } catch (const std::exception&) { // NOLINT(bugprone-empty-catch)
   // Queries then read the steps, and report whatever is wrong with the recording.
 }
