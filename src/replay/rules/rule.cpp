@@ -74,7 +74,10 @@ Rule parseRule(std::string text) {
 
 std::vector<Rule> readRules(const std::filesystem::path& path) {
   std::vector<Rule> rules;
-  const std::string content = readText(path);
+  std::string content = readText(path);
+  // With CR alone between lines, a comment would hide the rules after it.
+  if (!contains(content, "\n"))
+    std::ranges::replace(content, '\r', '\n');
   for (size_t number = 0; std::string_view line : splitLines(content)) {
     ++number;
     // Names such as `{lambda()#1}` have a # too.
