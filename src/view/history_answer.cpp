@@ -25,10 +25,10 @@ public:
     json_.beginObject().key("events").beginArray();
   }
 
-  void add(const Lineage& lineage) {
+  void add(const Succession& succession) {
     const Process& process = store_.process();
     const History history =
-        traceHistory(store_, printer_, lineage, process.lastMoment(),
+        traceHistory(store_, printer_, succession, process.lastMoment(),
                      [&](UnitId, Moment moment, std::span<const uint32_t> lives) {
                        lives_[moment] = runsOf(lives, firstLife_);
                      });
@@ -114,8 +114,8 @@ private:
 
 std::string historyAnswer(IrStore& store, const UnitGroup& group, SourceFiles& sources) {
   HistoryWriter writer(store, sources);
-  for (const Lineage& lineage : group.lineages)
-    writer.add(lineage);
+  for (const Succession& succession : group.successions)
+    writer.add(succession);
   return std::move(writer).finish();
 }
 

@@ -10,8 +10,8 @@ namespace {
 constexpr size_t noUnitGroup = SIZE_MAX;
 
 /// Also the units that passes ran on but whose IR was not kept.
-std::vector<Lineage> allLineages(const Process& process) {
-  std::vector<Lineage> lineages = lineagesOf(process);
+std::vector<Succession> allSuccessions(const Process& process) {
+  std::vector<Succession> successions = successionsOf(process);
   std::vector<bool> listed(process.units.size());
   for (const Step& step : process.steps) {
     const UnitId owner = process.ownerOf(step.unit);
@@ -21,19 +21,21 @@ std::vector<Lineage> allLineages(const Process& process) {
         !unit.changes.empty() || !unit.members.empty() || listed[static_cast<size_t>(owner)])
       continue;
     listed[static_cast<size_t>(owner)] = true;
-    lineages.push_back({owner});
+    successions.push_back({owner});
   }
-  std::erase_if(lineages,
-                [&](const Lineage& units) { return process.unit(units[0]).level == Level::Asm; });
-  std::ranges::stable_partition(
-      lineages, [&](const Lineage& units) { return process.unit(units[0]).level != Level::Mir; });
-  return lineages;
+  std::erase_if(successions, [&](const Succession& units) {
+    return process.unit(units[0]).level == Level::Asm;
+  });
+  std::ranges::stable_partition(successions, [&](const Succession& units) {
+    return process.unit(units[0]).level != Level::Mir;
+  });
+  return successions;
 }
 
 /// Deleting a unit is news only if nothing takes its place. A machine function is always freed.
-bool isShown(const Process& process, const Lineage& lineage, const Change& change) {
+bool isShown(const Process& process, const Succession& succession, const Change& change) {
   return change.version != 0 ||
-         (change.kind == ChangeKind::Deleted && change.unit == lineage.back() &&
+         (change.kind == ChangeKind::Deleted && change.unit == succession.back() &&
           process.unit(change.unit).level != Level::Mir);
 }
 
@@ -41,8 +43,8 @@ bool isShown(const Process& process, const Lineage& lineage, const Change& chang
 
 std::vector<UnitId> UnitGroup::units() const {
   std::vector<UnitId> all;
-  for (const Lineage& lineage : lineages)
-    all.insert(all.end(), lineage.begin(), lineage.end());
+  for (const Succession& succession : successions)
+    all.insert(all.end(), succession.begin(), succession.end());
   std::ranges::sort(all);
   return all;
 }
@@ -50,19 +52,19 @@ std::vector<UnitId> UnitGroup::units() const {
 UnitGroups::UnitGroups(const Process& process)
     : process_(process), indexOfUnit_(process.units.size(), noUnitGroup) {
   std::map<std::pair<UnitId, std::string_view>, size_t> functions;
-  for (Lineage& lineage : allLineages(process)) {
-    const Unit& last = process.unit(lineage.back());
+  for (Succession& succession : allSuccessions(process)) {
+    const Unit& last = process.unit(succession.back());
     const std::pair<UnitId, std::string_view> symbol(
-        last.parent, process.nameAt(lineage.back(), process.lastMoment()));
+        last.parent, process.nameAt(succession.back(), process.lastMoment()));
     size_t index = groups_.size();
     if (last.level != Level::Mir)
       functions[symbol] = index;
     else if (const auto function = functions.find(symbol); function != functions.end())
       index = function->second;
     groups_.resize(std::max(groups_.size(), index + 1));
-    for (const UnitId unit : lineage)
+    for (const UnitId unit : succession)
       indexOfUnit_[static_cast<size_t>(unit)] = index;
-    groups_[index].lineages.push_back(std::move(lineage));
+    groups_[index].successions.push_back(std::move(succession));
   }
 }
 
@@ -76,17 +78,18 @@ std::string keyOf(const Process& process, const UnitGroup& group) {
 }
 
 const std::string& symbolOf(const Process& process, const UnitGroup& group) {
-  return process.nameAt(group.lineages.back().back(), process.lastMoment());
+  return process.nameAt(group.successions.back().back(), process.lastMoment());
 }
 
 std::vector<Version> versionsOf(const Process& process, const UnitGroup& group) {
   std::vector<Version> versions;
-  for (const Lineage& lineage : group.lineages) {
+  for (const Succession& succession : group.successions) {
     const size_t first = versions.size();
-    for (const UnitId unit : lineage)
+    for (const UnitId unit : succession)
       for (const uint32_t index : process.unit(unit).changes) {
         const Change& change = process.changes[index];
-        if (!isShown(process, lineage, change) || (change.version == 0 && versions.size() == first))
+        if (!isShown(process, succession, change) ||
+            (change.version == 0 && versions.size() == first))
           continue;
         if (versions.size() > first && change.step != noStep &&
             versions.back().change->step == change.step)

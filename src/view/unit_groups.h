@@ -9,9 +9,9 @@ namespace passtrace::view {
 /// down to its machine function. Or a module, or any other unit.
 struct UnitGroup {
   /// The lowest level comes last.
-  std::vector<Lineage> lineages;
+  std::vector<Succession> successions;
 
-  UnitId first() const { return lineages.front().front(); }
+  UnitId first() const { return successions.front().front(); }
   /// Ascending.
   std::vector<UnitId> units() const;
 };

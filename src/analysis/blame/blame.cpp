@@ -18,10 +18,10 @@ std::string_view withoutBlankLines(std::string_view text) {
 
 std::vector<BlamedLine> blameLines(IrStore& store, UnitId unit, Moment moment) {
   const Process& process = store.process();
-  Lineage lineage;
-  for (Lineage& candidate : lineagesOf(process))
+  Succession succession;
+  for (Succession& candidate : successionsOf(process))
     if (const auto own = std::ranges::find(candidate, unit); own != candidate.end())
-      lineage.assign(candidate.begin(), own + 1);
+      succession.assign(candidate.begin(), own + 1);
   if (const Change* last = process.changeAt(unit, moment);
       last && last->kind == ChangeKind::Deleted)
     moment = static_cast<Moment>(last - process.changes.data());
@@ -30,7 +30,7 @@ std::vector<BlamedLine> blameLines(IrStore& store, UnitId unit, Moment moment) {
          printable(process.labelAt(unit, moment)));
 
   IrPrinter printer(store);
-  const History history = traceHistory(store, printer, lineage, moment);
+  const History history = traceHistory(store, printer, succession, moment);
   std::vector<const Author*> added(history.lives.size());
   std::vector<const Author*> changed(history.lives.size());
   std::vector<LinePlace> written(history.lives.size());

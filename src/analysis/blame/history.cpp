@@ -281,7 +281,7 @@ Author authorOf(const Process& process, StepIndex step, bool isFirst) {
 
 } // namespace
 
-std::vector<Lineage> lineagesOf(const Process& process) {
+std::vector<Succession> successionsOf(const Process& process) {
   std::map<std::tuple<StepIndex, Level, std::string_view>, UnitId> deleted;
   const auto keyOf = [&](const Change& change, Moment moment) {
     return std::tuple(change.step, process.unit(change.unit).level,
@@ -291,8 +291,8 @@ std::vector<Lineage> lineagesOf(const Process& process) {
     if (change.kind == ChangeKind::Deleted && process.unit(change.unit).isSymbol)
       deleted.emplace(keyOf(change, process.lastMoment()), change.unit);
 
-  std::vector<Lineage> lineages;
-  std::unordered_map<UnitId, size_t> lineageOf;
+  std::vector<Succession> successions;
+  std::unordered_map<UnitId, size_t> successionOf;
   // Triton optimises an MLIR function's LLVM IR in one module, and hands it to the code generator
   // as text. By name, this has the newest LLVM function since the MLIR one and before any MIR.
   std::unordered_map<std::string_view, UnitId> translated;
@@ -345,23 +345,23 @@ std::vector<Lineage> lineagesOf(const Process& process) {
       continue;
     const auto replaced = deleted.extract(keyOf(change, static_cast<Moment>(i + 1)));
     const UnitId handedOver = std::max(takeOverFrom(change, i), readBackFrom(change, i));
-    const auto known = lineageOf.find(replaced ? replaced.mapped() : handedOver);
-    const size_t lineage = known != lineageOf.end() ? known->second : lineages.size();
-    lineages.resize(std::max(lineages.size(), lineage + 1));
-    lineages[lineage].push_back(change.unit);
-    lineageOf[change.unit] = lineage;
+    const auto known = successionOf.find(replaced ? replaced.mapped() : handedOver);
+    const size_t succession = known != successionOf.end() ? known->second : successions.size();
+    successions.resize(std::max(successions.size(), succession + 1));
+    successions[succession].push_back(change.unit);
+    successionOf[change.unit] = succession;
   }
-  return lineages;
+  return successions;
 }
 
-History traceHistory(IrStore& store, IrPrinter& printer, const Lineage& lineage, Moment until,
+History traceHistory(IrStore& store, IrPrinter& printer, const Succession& succession, Moment until,
                      const VersionVisitor& onVersion, const LinksOfUnit& linksOf) {
   const Process& process = store.process();
-  Tracer tracer(store, printer, KnownLines(process, lineage, linksOf));
+  Tracer tracer(store, printer, KnownLines(process, succession, linksOf));
   bool isFirst = true;
   // A change whose IR was not kept shows up in the next version, whose step did not make it.
   bool missedChange = false;
-  for (const UnitId unit : lineage)
+  for (const UnitId unit : succession)
     for (const uint32_t index : process.unit(unit).changes) {
       const Change& change = process.changes[index];
       const auto moment = static_cast<Moment>(index + 1);
@@ -372,7 +372,7 @@ History traceHistory(IrStore& store, IrPrinter& printer, const Lineage& lineage,
         tracer.addVersion(unit, moment, author);
         if (onVersion)
           onVersion(unit, moment, tracer.currentLives());
-      } else if (change.kind == ChangeKind::Deleted && unit == lineage.back()) {
+      } else if (change.kind == ChangeKind::Deleted && unit == succession.back()) {
         tracer.addDeletion(moment, author);
       }
       missedChange = change.version == 0 && change.kind != ChangeKind::Deleted;

@@ -10,7 +10,7 @@ namespace passtrace {
 
 /// The units that stood for one symbol in turn, oldest first. A pass may replace a function with
 /// another of the same name, as argument promotion and the lowering of `func.func` do.
-using Lineage = std::vector<UnitId>;
+using Succession = std::vector<UnitId>;
 
 /// A symbol without the `.llvm.123` that ThinLTO adds to one that it exports.
 inline std::string_view withoutLtoSuffix(std::string_view symbol) {
@@ -18,7 +18,7 @@ inline std::string_view withoutLtoSuffix(std::string_view symbol) {
 }
 
 /// Each unit that has IR of its own is in exactly one.
-std::vector<Lineage> lineagesOf(const Process& process);
+std::vector<Succession> successionsOf(const Process& process);
 
 struct Happening {
   LineEvent event{};
@@ -46,7 +46,7 @@ using VersionVisitor = std::function<void(UnitId, Moment, std::span<const uint32
 using LinksOfUnit = std::function<std::span<const format::LinkRecord>(UnitId)>;
 
 /// What happened to each line, up to `until`.
-History traceHistory(IrStore& store, IrPrinter& printer, const Lineage& lineage, Moment until,
+History traceHistory(IrStore& store, IrPrinter& printer, const Succession& succession, Moment until,
                      const VersionVisitor& onVersion = {}, const LinksOfUnit& linksOf = {});
 
 /// The text at each place. They must be in order of time.

@@ -4,9 +4,10 @@
 
 namespace passtrace {
 
-KnownLines::KnownLines(const Process& process, const Lineage& lineage, const LinksOfUnit& linksOf)
+KnownLines::KnownLines(const Process& process, const Succession& succession,
+                       const LinksOfUnit& linksOf)
     : process_(process) {
-  for (const UnitId unit : lineage)
+  for (const UnitId unit : succession)
     if (linksOf && process.unit(unit).level == Level::Mlir)
       for (const format::LinkRecord& link : linksOf(unit))
         links_[{link.to.unit, link.to.version}].push_back(&link);

@@ -8,7 +8,7 @@ namespace passtrace {
 /// What recorded links say of which line is which, for MLIR, whose lines have no ids.
 class KnownLines {
 public:
-  KnownLines(const Process& process, const Lineage& lineage, const LinksOfUnit& linksOf);
+  KnownLines(const Process& process, const Succession& succession, const LinksOfUnit& linksOf);
 
   bool empty() const { return links_.empty(); }
   /// For two versions that follow one another, in the order of the new lines.

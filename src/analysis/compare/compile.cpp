@@ -36,7 +36,7 @@ Compile::Compile(const Recording& recording, Process loaded)
     : recording(recording), process(std::move(loaded)),
       store(recording.file(process.index), process), wasCutShort(!findProblems(process).empty()),
       hasFilter(passtrace::hasFilter(process)),
-      keepsEveryVersion(versionFiltersOf(process).empty()), lineages_(lineagesOf(process)),
+      keepsEveryVersion(versionFiltersOf(process).empty()), successions_(successionsOf(process)),
       stepsByUnit_(process.units.size()), children_(process.units.size()),
       inBackEnd_(backEndSteps(process)) {
   for (const Counter& counter : process.counters)
@@ -45,12 +45,12 @@ Compile::Compile(const Recording& recording, Process loaded)
     children_[static_cast<size_t>(process.units[i].parent)].push_back(static_cast<UnitId>(i));
   std::map<std::tuple<std::string_view, std::string, Level>, size_t> namesakes;
   // Threads may see units in any order, but number them in the order of the text.
-  std::ranges::sort(lineages_);
-  for (const Lineage& lineage : lineages_) {
-    const Level level = process.unit(lineage[0]).level;
-    const std::string_view file = process.fileOf(lineage[0]);
-    const std::string path = pathOf(process, lineage[0]);
-    symbols_[file][path + std::to_string(namesakes[{file, path, level}]++)][level] = &lineage;
+  std::ranges::sort(successions_);
+  for (const Succession& succession : successions_) {
+    const Level level = process.unit(succession[0]).level;
+    const std::string_view file = process.fileOf(succession[0]);
+    const std::string path = pathOf(process, succession[0]);
+    symbols_[file][path + std::to_string(namesakes[{file, path, level}]++)][level] = &succession;
     levels_.insert(level);
   }
   sharedLevels_ = levels_;
@@ -83,9 +83,9 @@ void Compile::match(const Compile& other) {
   sharedLevels_ = other.levels_;
 }
 
-std::vector<UnitState> Compile::statesOf(const Lineage& lineage) const {
+std::vector<UnitState> Compile::statesOf(const Succession& succession) const {
   std::vector<UnitState> states;
-  for (const UnitId unit : lineage)
+  for (const UnitId unit : succession)
     for (const uint32_t index : process.unit(unit).changes) {
       const Change& change = process.changes[index];
       const auto moment = static_cast<Moment>(index + 1);
@@ -93,7 +93,7 @@ std::vector<UnitState> Compile::statesOf(const Lineage& lineage) const {
         return states;
       if (change.version != 0)
         states.push_back({unit, moment, change.step});
-      else if (change.kind == ChangeKind::Deleted && unit == lineage.back() && !states.empty())
+      else if (change.kind == ChangeKind::Deleted && unit == succession.back() && !states.empty())
         states.push_back({UnitId::None, moment, change.step});
     }
   return states;
@@ -127,9 +127,9 @@ UnitId Compile::unitAt(const Levels& levels, Moment moment) const {
   return unit;
 }
 
-std::vector<StepIndex> Compile::pipelineOf(const Lineage& lineage) const {
+std::vector<StepIndex> Compile::pipelineOf(const Succession& succession) const {
   std::vector<StepIndex> steps;
-  for (const UnitId own : lineage) {
+  for (const UnitId own : succession) {
     for (UnitId unit = own; unit != UnitId::None; unit = process.unit(unit).parent)
       std::ranges::copy(stepsByUnit_[static_cast<size_t>(unit)], std::back_inserter(steps));
     for (const uint32_t index : process.unit(own).changes)
@@ -143,8 +143,8 @@ std::vector<StepIndex> Compile::pipelineOf(const Lineage& lineage) const {
 
 std::optional<uint64_t> Compile::timeOf(const Levels& levels) const {
   std::optional<uint64_t> time;
-  for (const auto& [level, lineage] : levels)
-    for (const UnitId unit : *lineage)
+  for (const auto& [level, succession] : levels)
+    for (const UnitId unit : *succession)
       for (const StepIndex index : stepsByUnit_[static_cast<size_t>(unit)])
         if (const Step& step = process.steps[index];
             step.timed && !isLeftOut(index) && process.unit(step.unit).members.empty())
@@ -171,8 +171,8 @@ std::string_view Compile::functionAt(uint64_t offset) {
 }
 
 void Compile::forget(const Levels& levels) {
-  for (const auto& [level, lineage] : levels)
-    for (const UnitId unit : *lineage)
+  for (const auto& [level, succession] : levels)
+    for (const UnitId unit : *succession)
       store.forget(unit);
 }
 

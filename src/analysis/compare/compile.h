@@ -18,8 +18,8 @@ struct UnitState {
 /// One process, indexed for comparing its units with another's.
 class Compile {
 public:
-  /// A symbol's lineage at each level that it went through.
-  using Levels = std::map<Level, const Lineage*>;
+  /// A symbol's succession at each level that it went through.
+  using Levels = std::map<Level, const Succession*>;
 
   Compile(const Recording& recording, Process loaded);
 
@@ -42,7 +42,7 @@ public:
   bool isLeftOut(StepIndex step) const { return leavesOutBackEnd_ && isInBackEnd(step); }
 
   /// Those whose IR was kept, in order.
-  std::vector<UnitState> statesOf(const Lineage& lineage) const;
+  std::vector<UnitState> statesOf(const Succession& succession) const;
   /// The states that give a symbol its size: those of each level until the next level has it.
   std::vector<std::pair<UnitState, Level>> sizedStatesOf(const Levels& levels) const;
   /// The unit that has the symbol's size at that moment. It may be none.
@@ -52,7 +52,7 @@ public:
                                       : process.changes[static_cast<size_t>(state.moment) - 1].size;
   }
   /// The steps that could have changed it, in order.
-  std::vector<StepIndex> pipelineOf(const Lineage& lineage) const;
+  std::vector<StepIndex> pipelineOf(const Succession& succession) const;
 
   /// Of the steps that ran on the symbol alone. Empty if none was timed.
   std::optional<uint64_t> timeOf(const Levels& levels) const;
@@ -76,7 +76,7 @@ public:
   const bool keepsEveryVersion;
 
 private:
-  std::vector<Lineage> lineages_;
+  std::vector<Succession> successions_;
   std::map<std::string_view, std::map<std::string, Levels>> symbols_;
   std::set<Level> levels_;
   std::vector<std::vector<StepIndex>> stepsByUnit_;

@@ -13,12 +13,12 @@
 namespace passtrace {
 namespace {
 
-/// Goes through one lineage's states, passing over those that leave it the same IR.
+/// Goes through one succession's states, passing over those that leave it the same IR.
 class Walk {
 public:
-  Walk(Compile& compile, const Lineage& lineage)
-      : compile(compile), lineage(lineage), states(compile.statesOf(lineage)),
-        level(compile.process.unit(lineage[0]).level) {
+  Walk(Compile& compile, const Succession& succession)
+      : compile(compile), succession(succession), states(compile.statesOf(succession)),
+        level(compile.process.unit(succession[0]).level) {
     if (states.empty())
       fail("no IR was kept");
   }
@@ -46,7 +46,7 @@ public:
   UnitState after() const { return place < states.size() ? states[place] : before(); }
 
   Compile& compile;
-  const Lineage& lineage;
+  const Succession& succession;
   std::vector<UnitState> states;
   Level level;
   size_t place = 0;
@@ -61,7 +61,7 @@ OrderedUnits unitsInBoth(const Walk& a, const Walk& b) {
   const auto labelsIn = [](const Walk& walk) {
     const Process& process = walk.compile.process;
     OrderedUnits labels;
-    for (const UnitId unit : walk.compile.childrenOf(walk.lineage.back()))
+    for (const UnitId unit : walk.compile.childrenOf(walk.succession.back()))
       if (const Change* last = process.changeAt(unit, process.lastMoment());
           last != nullptr && last->kind != ChangeKind::Deleted && last->size != 0 &&
           process.unit(unit).level == walk.level)
@@ -84,7 +84,7 @@ size_t countEqualEdits(Walk& a, const Walk& b) {
     const UnitState& stateB = b.states[count];
     if (stateA.unit == UnitId::None && stateB.unit == UnitId::None)
       continue;
-    if (stateA.unit != a.lineage[0] || stateB.unit != b.lineage[0] ||
+    if (stateA.unit != a.succession[0] || stateB.unit != b.succession[0] ||
         hasherA.addVersion(stateA.unit, stateA.moment) !=
             hasherB.addVersion(stateB.unit, stateB.moment))
       break;
@@ -121,8 +121,8 @@ struct Standing {
 };
 
 std::pair<Standing, Standing> alignAuthors(const Walk& a, const Walk& b) {
-  const std::vector<StepIndex> stepsA = a.compile.pipelineOf(a.lineage);
-  const std::vector<StepIndex> stepsB = b.compile.pipelineOf(b.lineage);
+  const std::vector<StepIndex> stepsA = a.compile.pipelineOf(a.succession);
+  const std::vector<StepIndex> stepsB = b.compile.pipelineOf(b.succession);
   const auto namesOf = [](const Process& process, std::span<const StepIndex> steps) {
     std::vector<uint64_t> names;
     for (const StepIndex step : steps)
@@ -183,9 +183,9 @@ FirstDivergence explain(const Walk& a, const Walk& b) {
   return finding;
 }
 
-FirstDivergence explainMissing(const Compile& compile, const Lineage& lineage, bool isA) {
+FirstDivergence explainMissing(const Compile& compile, const Succession& succession, bool isA) {
   const Process& process = compile.process;
-  const Unit& unit = process.unit(lineage[0]);
+  const Unit& unit = process.unit(succession[0]);
   FirstDivergence finding{
       {.level = unit.level, .kind = DivergenceKind::Missing, .onlyIn = isA ? "a" : "b"}};
   setStep(process, process.changes[unit.changes[0]].step,
@@ -194,8 +194,8 @@ FirstDivergence explainMissing(const Compile& compile, const Lineage& lineage, b
 }
 
 /// A declaration comes and goes with its uses, which are the news.
-bool isOnlyDeclared(const Process& process, const Lineage& lineage) {
-  const Unit& unit = process.unit(lineage[0]);
+bool isOnlyDeclared(const Process& process, const Succession& succession) {
+  const Unit& unit = process.unit(succession[0]);
   return unit.level == Level::Llvm && unit.kind == "function" &&
          std::ranges::all_of(unit.changes,
                              [&](uint32_t i) { return process.changes[i].size == 0; });
@@ -229,9 +229,9 @@ IrComparison compareLevels(const SymbolPair& symbol) {
     if (!a.hasIrAt(level) || !b.hasIrAt(level))
       continue;
     if (inA != inB) {
-      const Lineage& lineage = *(inA ? levelsA : levelsB).at(level);
-      if (!finding && !isOnlyDeclared((inA ? a : b).process, lineage))
-        finding = explainMissing(inA ? a : b, lineage, inA);
+      const Succession& succession = *(inA ? levelsA : levelsB).at(level);
+      if (!finding && !isOnlyDeclared((inA ? a : b).process, succession))
+        finding = explainMissing(inA ? a : b, succession, inA);
       sameAtEnd = false;
       break;
     }
@@ -278,12 +278,12 @@ void checkForReaction(const SymbolPair& symbol, Divergence& row) try {
   for (const size_t side : {0, 1}) {
     const Compile& compile = *symbol.compiles[side];
     const Process& process = compile.process;
-    const Lineage& lineage = *symbol.levels[side].at(row.level);
+    const Succession& succession = *symbol.levels[side].at(row.level);
     const Step& step = process.steps[static_cast<uint64_t>(*(side == 0 ? row.stepA : row.stepB)) -
                                      process.firstStepId];
     const auto own = std::ranges::find_if(
-        lineage, [&](UnitId unit) { return compile.store.keptAt(unit, step.before); });
-    if (own == lineage.end() || !readsOtherUnits(process, step, lineage))
+        succession, [&](UnitId unit) { return compile.store.keptAt(unit, step.before); });
+    if (own == succession.end() || !readsOtherUnits(process, step, succession))
       return;
     units[side] = {*own, step.before};
   }

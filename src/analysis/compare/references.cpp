@@ -8,7 +8,7 @@
 
 namespace passtrace {
 
-bool readsOtherUnits(const Process& process, const Step& step, const Lineage& lineage) {
+bool readsOtherUnits(const Process& process, const Step& step, const Succession& succession) {
   constexpr std::array<std::string_view, 7> callGraphPasses{"InlinerPass",
                                                             "PostOrderFunctionAttrsPass",
                                                             "ArgumentPromotionPass",
@@ -16,7 +16,7 @@ bool readsOtherUnits(const Process& process, const Step& step, const Lineage& li
                                                             "AttributorCGSCCPass",
                                                             "CoroSplitPass",
                                                             "CoroAnnotationElidePass"};
-  return std::ranges::count(lineage, process.ownerOf(step.unit)) == 0 ||
+  return std::ranges::count(succession, process.ownerOf(step.unit)) == 0 ||
          std::ranges::count(callGraphPasses, process.pass(step.pass).name) != 0;
 }
 

@@ -7,7 +7,7 @@ namespace passtrace {
 
 /// Whether a step that may change the unit also reads others: it runs on something larger, or on a
 /// call-graph component, which is recorded as its function if it has only one.
-bool readsOtherUnits(const Process& process, const Step& step, const Lineage& lineage);
+bool readsOtherUnits(const Process& process, const Step& step, const Succession& succession);
 
 struct DifferingReference {
   std::string symbol;

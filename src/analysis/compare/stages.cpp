@@ -32,10 +32,10 @@ void addToLabel(std::string& label, std::string_view pass) {
 std::map<StepIndex, Stage> stagesByStep(const Compile& compile, const Compile::Levels& levels) {
   const Process& process = compile.process;
   std::set<StepIndex> steps;
-  Lineage own;
-  for (const auto& [level, lineage] : levels) {
-    std::ranges::copy(compile.pipelineOf(*lineage), std::inserter(steps, steps.end()));
-    own.insert(own.end(), lineage->begin(), lineage->end());
+  Succession own;
+  for (const auto& [level, succession] : levels) {
+    std::ranges::copy(compile.pipelineOf(*succession), std::inserter(steps, steps.end()));
+    own.insert(own.end(), succession->begin(), succession->end());
   }
   std::map<StepIndex, Stage> stages;
   for (const StepIndex index : steps) {

@@ -52,13 +52,13 @@ VectorCode findVectorCode(const IrText& text) {
 
 } // namespace
 
-uint64_t countVectorisedLoops(Compile& compile, const Lineage& lineage) {
+uint64_t countVectorisedLoops(Compile& compile, const Succession& succession) {
   const Process& process = compile.process;
   const auto vectorCodeAt = [&](const UnitState& state) {
     return findVectorCode(
         IrPrinter(compile.store).print(state.unit, state.moment, IrPrinter::Definitions::Never));
   };
-  const std::vector<UnitState> states = compile.statesOf(lineage);
+  const std::vector<UnitState> states = compile.statesOf(succession);
   uint64_t count = 0;
   for (size_t i = 1; i < states.size(); ++i) {
     if (states[i].author == noStep || states[i].unit == UnitId::None ||

@@ -37,7 +37,7 @@ private:
 
   /// The followed lines that a unit has at this moment.
   std::vector<Life> followedIn(UnitId unit, Moment moment) const {
-    const auto found = followed_.find(tracks_.lineageOf(unit));
+    const auto found = followed_.find(tracks_.successionOf(unit));
     if (found == followed_.end())
       return {};
     std::vector<Life> lines = found->second;
@@ -56,7 +56,7 @@ private:
         change.step != noStep
             ? std::string_view(process_.pass(process_.steps[change.step].pass).name)
             : "";
-    if (tracks_.lineageOf(change.unit)->front() == change.unit &&
+    if (tracks_.successionOf(change.unit)->front() == change.unit &&
         process_.changeAt(change.unit, before) == nullptr) {
       // An import, or a specialised copy.
       const std::string_view name = withoutLtoSuffix(unit.name);
@@ -122,7 +122,7 @@ private:
   const Process& process_;
   Descendants result_;
   std::map<Life, size_t> places_;
-  std::map<const Lineage*, std::vector<Life>> followed_;
+  std::map<const Succession*, std::vector<Life>> followed_;
   std::set<Level> levels_;
   std::set<std::string_view> names_;
 };

@@ -87,7 +87,7 @@ private:
     const Process& process = tracks.process();
     const std::vector<UnitId> units = tracks.unitsNamed(name_, Level::Llvm);
     for (const UnitId unit : std::views::reverse(units)) {
-      if (&tracks == &tracks_ && tracks.lineageOf(unit) == &track_.units())
+      if (&tracks == &tracks_ && tracks.successionOf(unit) == &track_.units())
         continue;
       // What is handed over is the end of a pipeline, not a function in the middle of one.
       const Change* last = process.changeAt(unit, moment);

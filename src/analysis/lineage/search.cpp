@@ -124,15 +124,15 @@ private:
 } // namespace
 
 FoundLines findLines(TrackSet& tracks, std::span<const UnitId> units, const LineChoice& choice) {
-  std::set<const Lineage*> wanted;
+  std::set<const Succession*> wanted;
   for (const UnitId unit : units)
-    wanted.insert(tracks.lineageOf(unit));
+    wanted.insert(tracks.successionOf(unit));
   wanted.erase(nullptr);
-  const std::vector lineages(wanted.begin(), wanted.end());
-  // No unit is in two lineages, so the threads can share the store.
-  std::vector<FoundLines> findings(lineages.size());
-  parallelFor(lineages.size(), [&](size_t i) {
-    const UnitId unit = lineages[i]->front();
+  const std::vector successions(wanted.begin(), wanted.end());
+  // No unit is in two successions, so the threads can share the store.
+  std::vector<FoundLines> findings(successions.size());
+  parallelFor(successions.size(), [&](size_t i) {
+    const UnitId unit = successions[i]->front();
     findings[i] = Search(*tracks.trackOf(unit), choice).inAllVersions();
     if (findings[i].lines.empty())
       tracks.forget(unit);

@@ -58,13 +58,13 @@ std::vector<TimedEvent> eventsOf(Track& track, const std::set<uint32_t>& lives) 
 }
 
 std::vector<TimedEvent> eventsOf(std::span<const Descendants::Line> lines) {
-  std::map<const Lineage*, std::pair<Track*, std::set<uint32_t>>> byTrack;
+  std::map<const Succession*, std::pair<Track*, std::set<uint32_t>>> byTrack;
   for (const Descendants::Line& line : lines) {
     auto& [track, lives] = byTrack[&line.life.track->units()];
     track = line.life.track;
     lives.insert(line.life.index);
   }
-  const std::vector<std::pair<const Lineage*, std::pair<Track*, std::set<uint32_t>>>> work(
+  const std::vector<std::pair<const Succession*, std::pair<Track*, std::set<uint32_t>>>> work(
       byTrack.begin(), byTrack.end());
   std::vector<std::vector<TimedEvent>> parts(work.size());
   parallelFor(work.size(),

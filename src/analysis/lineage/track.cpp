@@ -17,7 +17,7 @@ std::vector<uint64_t> Snapshot::opcodes() const {
   return all;
 }
 
-Track::Track(TrackSet& set, const Lineage& units)
+Track::Track(TrackSet& set, const Succession& units)
     : set_(set), units_(units), printer_(set.store()), sources_(printer_, set.texts()) {
   IrStore& store = set.store();
   std::map<Moment, Version> stored;

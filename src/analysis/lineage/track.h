@@ -43,11 +43,11 @@ class TrackSet;
 /// is known by its place in `History::authors`.
 class Track {
 public:
-  Track(TrackSet& set, const Lineage& units);
+  Track(TrackSet& set, const Succession& units);
   Track(const Track&) = delete;
 
   TrackSet& set() const { return set_; }
-  const Lineage& units() const { return units_; }
+  const Succession& units() const { return units_; }
   Level level() const;
   const History& history() const { return history_; }
   IrPrinter& printer() { return printer_; }
@@ -103,7 +103,7 @@ private:
   void learnFacts(uint32_t version);
 
   TrackSet& set_;
-  const Lineage& units_;
+  const Succession& units_;
   IrPrinter printer_;
   SourceReader sources_;
   History history_;

@@ -15,9 +15,9 @@ public:
   DefinitionTexts& texts() { return texts_; }
   const RecordedLinks& links() const { return links_; }
 
-  const std::vector<Lineage>& lineages() const { return lineages_; }
+  const std::vector<Succession>& successions() const { return successions_; }
   /// Null for a unit with no IR of its own.
-  const Lineage* lineageOf(UnitId unit) const;
+  const Succession* successionOf(UnitId unit) const;
   /// Threads may ask for different tracks at once.
   Track* trackOf(UnitId unit);
   /// Frees a track to which nothing refers.
@@ -31,8 +31,8 @@ private:
   IrStore& store_;
   DefinitionTexts texts_;
   RecordedLinks links_;
-  std::vector<Lineage> lineages_;
-  std::vector<const Lineage*> byUnit_;
+  std::vector<Succession> successions_;
+  std::vector<const Succession*> byUnit_;
   std::vector<std::unique_ptr<Track>> tracks_;
   std::unordered_multimap<std::string_view, UnitId> byName_;
 };

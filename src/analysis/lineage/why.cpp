@@ -24,7 +24,7 @@ void traceLevelsAbove(TrackSet& tracks, UnitId unit) {
       if (heightOf(level) > heightOf(own.level) &&
           tracks.process().unit(other).parent == own.parent &&
           std::ranges::none_of(units, [&](UnitId known) {
-            return tracks.lineageOf(known) == tracks.lineageOf(other);
+            return tracks.successionOf(known) == tracks.successionOf(other);
           }))
         units.push_back(other);
   parallelFor(units.size(), [&](size_t i) { tracks.trackOf(units[i]); });
@@ -84,9 +84,9 @@ WhyAnswer explainInstructions(Ancestry& ancestry, size_t index, const WhyQuery& 
       addressed = places[0].line;
   }
 
-  std::set<const Lineage*> searched;
+  std::set<const Succession*> searched;
   for (const UnitId unit : units) {
-    if (!searched.insert(tracks.lineageOf(unit)).second)
+    if (!searched.insert(tracks.successionOf(unit)).second)
       continue;
     if (answer.matched != 0) {
       const Change* last = process.changeAt(unit, moment);

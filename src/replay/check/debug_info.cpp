@@ -66,9 +66,9 @@ public:
   LossFinder(IrStore& store, DefinitionTexts& texts, DebugInfoLosses& losses)
       : store_(store), texts_(texts), losses_(losses), printer_(store), sources_(printer_, texts) {}
 
-  void follow(const Lineage& lineage) {
+  void follow(const Succession& succession) {
     const History history =
-        traceHistory(store_, printer_, lineage, store_.process().lastMoment(),
+        traceHistory(store_, printer_, succession, store_.process().lastMoment(),
                      [&](UnitId unit, Moment moment, std::span<const uint32_t> lives) {
                        visit(unit, moment, lives);
                      });
@@ -79,7 +79,7 @@ public:
       losses_.findings[i].step = author.step;
       losses_.findings[i].pass = author.pass;
     }
-    for (const UnitId unit : lineage)
+    for (const UnitId unit : succession)
       store_.forget(unit);
   }
 
@@ -268,15 +268,15 @@ private:
 
 DebugInfoLosses findDebugInfoLosses(IrStore& store) {
   const Process& process = store.process();
-  std::vector<Lineage> lineages = lineagesOf(process);
-  std::erase_if(lineages, [&](const Lineage& lineage) {
-    const Unit& unit = process.unit(lineage[0]);
+  std::vector<Succession> successions = successionsOf(process);
+  std::erase_if(successions, [&](const Succession& succession) {
+    const Unit& unit = process.unit(succession[0]);
     return unit.level != Level::Mlir && (unit.level != Level::Llvm || unit.kind != "function");
   });
   DefinitionTexts texts(store);
-  std::vector<DebugInfoLosses> parts(lineages.size());
-  parallelFor(lineages.size(),
-              [&](size_t i) { LossFinder(store, texts, parts[i]).follow(lineages[i]); });
+  std::vector<DebugInfoLosses> parts(successions.size());
+  parallelFor(successions.size(),
+              [&](size_t i) { LossFinder(store, texts, parts[i]).follow(successions[i]); });
 
   DebugInfoLosses all;
   for (DebugInfoLosses& part : parts) {

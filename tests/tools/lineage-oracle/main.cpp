@@ -25,9 +25,9 @@ public:
       : ancestry_(ancestry), numbered_(ancestry.tracksOf(0)) {
     TrackSet& numbered = numbered_;
     std::map<std::pair<Level, std::string>, std::vector<UnitId>> twins;
-    for (const Lineage& units : numbered.lineages())
+    for (const Succession& units : numbered.successions())
       twins[keyOf(numbered, units)].insert(twins[keyOf(numbered, units)].begin(), units[0]);
-    for (const Lineage& units : tested.lineages())
+    for (const Succession& units : tested.successions())
       if (std::vector<UnitId>& left = twins[keyOf(tested, units)]; !left.empty()) {
         twins_[&units] = left.back();
         left.pop_back();
@@ -46,7 +46,7 @@ public:
   void forget() { lines_.clear(); }
 
 private:
-  static std::pair<Level, std::string> keyOf(TrackSet& tracks, const Lineage& units) {
+  static std::pair<Level, std::string> keyOf(TrackSet& tracks, const Succession& units) {
     const Unit& unit = tracks.process().unit(units[0]);
     return {unit.level, unit.name};
   }
@@ -89,7 +89,7 @@ private:
 
   Ancestry& ancestry_;
   TrackSet& numbered_;
-  std::map<const Lineage*, UnitId> twins_;
+  std::map<const Succession*, UnitId> twins_;
   std::map<std::pair<const Track*, uint32_t>, std::unordered_map<uint32_t, uint64_t>> lines_;
 };
 
@@ -256,7 +256,7 @@ int main(int count, char** arguments) {
   Ancestry numbered(numberedRecording);
   Checker checker(ancestry, numbered, count > 3);
   TrackSet& tracks = ancestry.tracksOf(0);
-  for (const Lineage& units : tracks.lineages())
+  for (const Succession& units : tracks.successions())
     if (const Unit& unit = tracks.process().unit(units[0]);
         unit.isSymbol && unit.kind != "global") {
       checker.checkLinks(*tracks.trackOf(units[0]));
