@@ -39,7 +39,8 @@ def record(name: str, work: Path) -> None:
 
 def print_accuracy(recording: str, work: Path) -> None:
     rows = rows_of([str(BUILD / "tests" / "bin" / "lineage-oracle"), recording, "lines"], work)
-    print(f"\n| {recording} | links | checked | a user's line | wrong |\n| --- | --- | --- | --- | --- |")
+    print(f"\n| {recording} | links | checked | a user's line | wrong |")
+    print("| --- | --- | --- | --- | --- |")
     for row in rows:
         if "kind" in row:
             cells = [row[key] for key in ["kind", "links", "checked", "by_user", "wrong"]]

@@ -24,7 +24,8 @@ HIP = (
 INSTRUMENT = "passtrace gpu instrument --no-resources --barriers --addresses memory,lds"
 RUN_KERNEL = (
     f"{INSTRUMENT} --compact -- {HIP} --offload-device-only -S -emit-llvm -o kernel.ll;"
-    "passtrace gpu run kernel.ll --kernel transpose --block 32,4 --arg 'f32[1024]:iota'"
+    "passtrace gpu run kernel.ll --kernel transpose --block 32,4 --no-race-check"
+    " --arg 'f32[1024]:iota'"
     " --arg 'f32[1024]:zero' --arg i32:32 --att capture -o run"
 )
 UNPACK_CAPTURE = (

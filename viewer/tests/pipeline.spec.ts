@@ -26,7 +26,9 @@ test("search opens a function, and j visits each step that changed it", async ({
   await page.keyboard.press("Enter");
   await shownIr(page);
 
-  const changed = workspace.rows<StepRow>("steps", "llvm", "--unit", "norm", "--changed");
+  const changed = workspace
+    .rows<StepRow>("steps", "llvm", "--unit", "norm", "--changed")
+    .filter(({ pass }) => !pass.endsWith("Assembly Printer"));
   expect(changed.at(-1)?.level).toBe("mir");
   for (const { step, pass } of changed) {
     await expect(page.getByText(new RegExp(`^step ${step}\\b`))).toBeVisible();

@@ -81,7 +81,7 @@ test("decisions can be filtered, and lead to their source and step", async ({
 test("a comparison opens at the first divergence", async ({ page, workspace }) => {
   await page.goto(await workspace.serve("scalar", "plain"));
   await expect(page.getByRole("heading", { name: "scale" })).toBeVisible();
-  await expect(page.getByText("LoopVectorizePass had the same input")).toBeVisible();
+  await expect(page.getByText("the same before LoopVectorizePass")).toBeVisible();
   await expect(page.locator(".added").first()).toBeVisible();
   await page.getByRole("link", { name: /^step/ }).last().click();
   await expect(page.getByRole("banner")).toContainText("plain");

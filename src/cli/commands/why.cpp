@@ -34,11 +34,11 @@ void printChain(const WhyAnswer::Instruction& instruction, const Origins& origin
   printLine(
       paint(Colour::Bold, printable(fmt::format("{} ({})  {}", demangle(instruction.unit),
                                                 nameOf(instruction.level), instruction.text))));
-  constexpr size_t longestPass = 32;
+  constexpr size_t longestPass = 36;
   size_t width = 0;
   for (const ChainRow& row : instruction.chain)
     width = std::min(std::max(width, row.author.pass.size()), longestPass);
-  const size_t indent = width + 40;
+  const size_t indent = width + 39;
   std::string_view unit = instruction.unit;
   for (const ChainRow& row : instruction.chain) {
     if (row.event == "source") {

@@ -5,8 +5,13 @@
 // RUN: grep ds_read_b128 plain && grep ds_read2 plain && not grep -E 'scratch|buffer' plain
 // RUN: passtrace gpu instrument --lds --memory 1:0 -- %{compile} 2>> said | %{memory} | diff plain -
 // RUN: %if newest-llvm %{ passtrace gpu instrument --lds-serialize -- %{compile} 2>> said | %{memory} | diff plain - %}
-// RUN: passtrace gpu instrument --addresses memory,lds -- %{compile} 2>> said | %{memory} | diff plain -
 // RUN: not grep becomes said
+
+// LLVM 19 does not pair two stores across a trace of addresses, and that site is named.
+// RUN: passtrace gpu instrument --addresses memory,lds -- %{compile} 2> said | %{memory} > traced
+// RUN: %if newest-llvm %{ diff plain traced && not grep becomes said %} \
+// RUN: %else %{ grep becomes said | count 1 && grep 'ds_write2st64_b32 becomes 2 x ds_write_b32' said %}
+// RUN: grep -v ds_write plain > others && grep -v ds_write traced | diff others -
 
 // A marker of the user's stays where it is, and the site that it splits is named.
 // RUN: passtrace gpu instrument --lds -- %{compile} -DBETWEEN 2>&1 >/dev/null | FileCheck %s

@@ -97,12 +97,26 @@ def changes_by_name(step):
     return changes
 
 
+def steps_without_assembly(recording):
+    """The printer's step makes assembly, which no log has."""
+    steps = rows("steps", recording)
+    for step in steps:
+        if any(change["kind"] == "assembly" for change in step["changes"]):
+            step["changes"] = [each for each in step["changes"] if each["kind"] != "assembly"]
+            step["changed"] = bool(step["changes"])
+    return steps
+
+
 def blamed_growth(recording):
     """By step and unit, how many instructions `blame` says that it added, less those removed."""
     growth = collections.defaultdict(int)
     for row in rows("blame", recording, "--grep", " "):
-        sign = {"added": 1, "removed": -1}.get(row["event"])
-        if sign and row["step"] and INSTRUCTION[row["level"]].search(row["text"]):
+        sign = {"added": 1, "removed": -1, "inlined": -1}.get(row["event"])
+        # What inlining folded away was never in the caller.
+        if row["from"] and row["from"]["event"] == "folded":
+            continue
+        pattern = INSTRUCTION.get(row["level"])
+        if sign and row["step"] and pattern and pattern.search(row["text"]):
             growth[row["step"], row["unit"]] += sign
     return growth
 
@@ -199,7 +213,7 @@ def main():
         if printer not in recordings:
             record = ["passtrace", "record", "-o", "live", "--", *command, *printer]
             subprocess.run(record, capture_output=True)
-            recordings[printer] = rows("steps", "live"), blamed_growth("live")
+            recordings[printer] = steps_without_assembly("live"), blamed_growth("live")
         if "clang" in command[0]:
             flags = [word for flag in flags for word in ("-mllvm", flag)]
         shutil.rmtree("dumps", ignore_errors=True)
