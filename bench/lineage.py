@@ -53,10 +53,9 @@ def print_accuracy(recording: str, work: Path) -> None:
 
 
 def print_time(work: Path) -> None:
-    symbols = subprocess.check_output(["llvm-nm-22", "--size-sort", "-S", "in.o"], cwd=work)
-    _, size, _, name = [
-        fields for line in symbols.decode().splitlines() if (fields := line.split())[2] in "tTwW"
-    ][-1]
+    listing = ["llvm-nm-22", "--defined-only", "--size-sort", "-S", "in.o"]
+    lines = subprocess.check_output(listing, cwd=work, text=True).splitlines()
+    _, size, _, name = [row for row in map(str.split, lines) if row[2] in "tTwW"][-1]
     times = []
     for tenth in range(10):
         address = f"{name}+{int(size, 16) * tenth // 10:#x}"

@@ -8,7 +8,7 @@
 namespace passtrace {
 
 bool isInliner(std::string_view pass) {
-  return contains(pass, "Inliner") || contains(pass, "inline");
+  return contains(pass, "Inliner") || pass == "inline" || pass == "always-inline";
 }
 
 const std::vector<std::string_view>& InlinedCalls::symbolsIn(FragmentId fragment, size_t depth) {

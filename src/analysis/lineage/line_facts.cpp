@@ -32,12 +32,13 @@ std::string_view likelySourceOf(std::string_view text, std::string_view opcode) 
     if (contains(text, part))
       return source;
   constexpr auto clues = std::to_array<Clue>(
-      {{"CMOV", "select"}, {"CSEL", "select"}, {"CNDMASK", "select"}, {"CMP", "icmp"},
-       {"TEST", "icmp"},   {"JCC", "br"},      {"JMP", "br"},         {"Bcc", "br"},
-       {"BRANCH", "br"},   {"MOVZX", "zext"},  {"MOVSX", "sext"},     {"ASHR", "ashr"},
-       {"SAR", "ashr"},    {"SHR", "lshr"},    {"SHL", "shl"},        {"MUL", "mul"},
-       {"XOR", "xor"},     {"EOR", "xor"},     {"AND", "and"},        {"OR", "or"},
-       {"ADD", "add"},     {"PHI", "phi"}});
+      {{"ADD_F", "fadd"},     {"SUB_F", "fsub"}, {"MUL_F", "fmul"},  {"EXP", "call"},
+       {"SQRT", "call"},      {"MFMA", "call"},  {"CMOV", "select"}, {"CSEL", "select"},
+       {"CNDMASK", "select"}, {"CMP", "icmp"},   {"TEST", "icmp"},   {"JCC", "br"},
+       {"JMP", "br"},         {"Bcc", "br"},     {"BRANCH", "br"},   {"MOVZX", "zext"},
+       {"MOVSX", "sext"},     {"ASHR", "ashr"},  {"SAR", "ashr"},    {"SHR", "lshr"},
+       {"SHL", "shl"},        {"MUL", "mul"},    {"XOR", "xor"},     {"EOR", "xor"},
+       {"AND", "and"},        {"OR", "or"},      {"ADD", "add"},     {"PHI", "phi"}});
   const auto clue =
       std::ranges::find_if(clues, [&](const Clue& each) { return contains(opcode, each.first); });
   return clue != clues.end() ? clue->second : "";

@@ -30,6 +30,8 @@ public:
              (copiesCode(pass_) && !track_.set().links().hasCopiesAt(track_.level())))
       linkCopies();
     indexLocations();
+    if (track_.level() == Level::Mir)
+      linkByRegister();
     linkByUses();
     linkBranches();
     for (const std::vector<const Line*> lines = unlinked();
@@ -115,6 +117,18 @@ private:
           found->second.push_back(&old);
   }
 
+  /// A virtual register keeps its number when the instruction that defines it is made again.
+  void linkByRegister() {
+    std::map<std::pair<uint32_t, uint64_t>, Lines> gone;
+    for (const Line* old : rewrite_.removed())
+      if (!old->facts->defines.empty())
+        gone[{rewrite_.gapOf(*old), old->facts->defines[0]}].push_back(old);
+    for (const Line* line : unlinked())
+      if (!line->facts->defines.empty())
+        link(*line, gone[{rewrite_.gapOf(*line), line->facts->defines[0]}], Relation::Replaces,
+             Basis::Uses);
+  }
+
   /// What used an old line now uses the new one.
   void linkByUses() {
     std::unordered_map<uint32_t, Lines> replaced;
@@ -177,11 +191,9 @@ private:
         users[0]->facts->location() != line.facts->location())
       return false;
     // With no location, the instruction may as well be a new form of one of the user's operands.
-    const Evidence atBest = line.facts->location() == 0 || hasRemovedLookAlike(line)
-                                ? Evidence::Candidate
-                                : Evidence::Inferred;
+    const Evidence atBest = line.facts->location() == 0 ? Evidence::Candidate : Evidence::Inferred;
     if (const Line* old = before_.find(users[0]->life))
-      return link(line, {old}, Relation::PartOf, Basis::Uses, atBest);
+      return link(line, withRivals({old}, line), Relation::PartOf, Basis::Uses, atBest);
     const auto known = links_.find(users[0]->life);
     if (known == links_.end() || known->second[0].from.track != &track_ ||
         known->second[0].relation == Relation::Same)
@@ -192,15 +204,19 @@ private:
           each.from.track == &track_ && old != nullptr &&
           old->facts->location() == line.facts->location())
         olds.push_back(old);
-    return link(line, olds, Relation::PartOf, Basis::Uses,
-                std::max(atBest, known->second[0].evidence));
+    return !olds.empty() && link(line, withRivals(olds, line), Relation::PartOf, Basis::Uses,
+                                 std::max(atBest, known->second[0].evidence));
   }
 
-  bool hasRemovedLookAlike(const Line& line) {
-    return std::ranges::any_of(byLocation_[line.facts->inlinedLocation()], [&](const Line* old) {
-      return isGone(old) && old->facts->opcode == line.facts->opcode &&
-             rewrite_.gapOf(*old) != rewrite_.gapOf(line);
-    });
+  /// In a macro, the line may have been made for another at its location that went in this step.
+  Lines withRivals(Lines olds, const Line& line) {
+    for (const Line* old : byLocation_[line.facts->inlinedLocation()])
+      if (isGone(old) && (old->facts->opcode == line.facts->opcode ||
+                          rewrite_.gapOf(*old) == rewrite_.gapOf(line)))
+        olds.push_back(old);
+    std::ranges::stable_partition(
+        olds, [&](const Line* old) { return old->facts->opcode == line.facts->opcode; });
+    return olds;
   }
 
   /// A macro gives many instructions one location, and so does an expression.
