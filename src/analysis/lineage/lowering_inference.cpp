@@ -62,7 +62,7 @@ uint64_t stemOf(std::string_view word) {
                          [](unsigned char letter) { return std::tolower(letter); });
   const size_t prefix = stem.find('_') < 7 && stem[0] != 'j' ? stem.find('_') + 1 : 0;
   return format::hashBytes(std::string_view(stem).substr(
-      0, stem.starts_with('j') && stem.substr(0, 3) != "jmp" ? 1 : prefix + 3));
+      0, stem.starts_with('j') && !stem.starts_with("jmp") ? 1 : prefix + 3));
 }
 
 /// By the life of its label: the name that LLVM IR gives a block.

@@ -199,6 +199,7 @@ private:
       failUnknownUnit(recording, query_.units[0]);
     std::ranges::sort(found);
     std::vector<size_t> processes;
+    processes.reserve(found.size());
     for (const auto& [lacksCode, process] : found)
       processes.push_back(process);
     return processes;
