@@ -49,6 +49,28 @@ private:
     return lines;
   }
 
+  static bool anyEnds(const std::vector<Life>& lines, Moment moment) {
+    return std::ranges::any_of(lines, [&](Life line) {
+      return line.track->deathOf(line.index) == line.track->versionAt(moment);
+    });
+  }
+
+  /// Looking for copies is dear, and a copy has the opcode of its original.
+  static bool addsAnyLike(const std::vector<Life>& lines, Moment moment) {
+    Track& track = *lines[0].track;
+    const uint32_t version = track.versionAt(moment);
+    const auto now = track.snapshot(version);
+    std::set<uint64_t> added;
+    for (const Happening& happening : track.happeningsIn(version))
+      if (const Snapshot::Line* line = now->find(happening.life);
+          line != nullptr && happening.event == LineEvent::Added)
+        added.insert(line->facts->opcode);
+    return std::ranges::any_of(lines, [&](Life life) {
+      const Snapshot::Line* line = now->find(life.index);
+      return line != nullptr && added.contains(line->facts->opcode);
+    });
+  }
+
   void visit(const Change& change, Moment moment) {
     const Unit& unit = process_.unit(change.unit);
     const auto before = static_cast<Moment>(static_cast<uint32_t>(moment) - 1);
@@ -66,16 +88,14 @@ private:
     } else if (isInliner(pass)) {
       visitInlining(change, moment);
     } else if (const std::vector<Life> lines = followedIn(change.unit, before); !lines.empty()) {
-      const uint32_t version = lines[0].track->versionAt(moment);
-      const auto ends = [&](Life line) { return line.track->deathOf(line.index) == version; };
-      if (copiesCode(pass) || std::ranges::any_of(lines, ends))
+      if (anyEnds(lines, moment) || (copiesCode(pass) && addsAnyLike(lines, moment)))
         addDerived(change, moment);
     }
   }
 
   void visitInlining(const Change& change, Moment moment) {
     const Moment start = process_.steps[change.step].before;
-    bool concerned = !followedIn(change.unit, start).empty();
+    bool concerned = anyEnds(followedIn(change.unit, start), moment);
     std::vector<Life> expected;
     for (const InlinedCalls::Callee& callee : ancestry_.inlinedCallsOf(tracks_).madeAt(moment)) {
       const std::vector<Life> lines = followedIn(callee.unit, start);

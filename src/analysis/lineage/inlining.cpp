@@ -56,6 +56,7 @@ const InlinedCalls::Counts& InlinedCalls::countSymbols(UnitId unit, Moment momen
 
 std::vector<InlinedCalls::Callee> InlinedCalls::madeAt(Moment moment) {
   constexpr size_t mostCallees = 1024;
+  constexpr int64_t smallFunction = 64;
   const Process& process = tracks_.process();
   const auto before = static_cast<Moment>(static_cast<uint32_t>(moment) - 1);
   const Change& change = process.changes[static_cast<size_t>(before)];
@@ -82,7 +83,14 @@ std::vector<InlinedCalls::Callee> InlinedCalls::madeAt(Moment moment) {
       if (process.unit(unit).parent != caller.parent || process.unit(unit).kind == "global" ||
           !tracks_.store().keptAt(unit, start))
         continue;
-      callees.push_back({unit, next < original.size()});
+      // Inlining also prunes calls. Taking each for inlined would draw in most of the call graph.
+      const bool isDirect = next < original.size();
+      const Change* old = process.changeAt(change.unit, before);
+      const int64_t growth = int64_t{change.size} - (old != nullptr ? old->size : 0);
+      if (!isDirect &&
+          process.changeAt(unit, start)->size > 2 * std::max<int64_t>(growth, 0) + smallFunction)
+        continue;
+      callees.push_back({unit, isDirect});
       for (const auto& [inner, count] : countSymbols(unit, start)) {
         expected[inner] += std::min<int64_t>(gone, INT32_MAX) * count;
         pending.push_back(inner);
