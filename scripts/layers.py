@@ -24,8 +24,8 @@ USES: dict[str, list[str]] = {
     "analysis": ["model"],
     "export": ["analysis", "gpu/report"],
     "replay": ["analysis", "capture"],
-    "view": ["analysis", "gpu/report"],
-    "cli": ["view", "export", "replay", "import", "gpu/simulate"],
+    "view": ["replay", "gpu/report"],
+    "cli": ["view", "export", "import", "gpu/simulate"],
 }
 COMPILER_HEADER = re.compile(r"(llvm|llvm-c|mlir|mlir-c|clang|clang-c)/|Halide")
 # The SDK's files are the probes' entry points, which a compiler builds into itself.

@@ -23,6 +23,7 @@ public:
   /// Adds `--yes`.
   void declare(Options& options);
 
+  bool agreed() const { return agreed_; }
   /// Shows the command, and asks on the terminal unless `--yes` was given.
   AskToRun asker() const;
 

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <fcntl.h>
 #include <functional>
+#include <mutex>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <thread>
@@ -29,7 +30,10 @@ void forwardSignal(int number, siginfo_t* info, void* /*context*/) {
     kill(child, number);
 }
 
-/// Holds back the stop signals until there is a child, then passes them on to it.
+std::mutex forwarding;
+
+/// Holds back the stop signals until there is a child, then passes them on to it. Their handlers
+/// belong to the whole process, so of several threads that run programs only the first does.
 class SignalForwarding {
 public:
   SignalForwarding() {
@@ -44,25 +48,30 @@ public:
   SignalForwarding(const SignalForwarding&) = delete;
   SignalForwarding& operator=(const SignalForwarding&) = delete;
   ~SignalForwarding() {
-    for (size_t i = 0; i < stopSignals.size(); ++i)
-      sigaction(stopSignals[i], &previousActions_[i], nullptr);
-    runningChild = 0;
+    if (turn_) {
+      for (size_t i = 0; i < stopSignals.size(); ++i)
+        sigaction(stopSignals[i], &previousActions_[i], nullptr);
+      runningChild = 0;
+    }
     release();
   }
 
   void release() const { sigprocmask(SIG_SETMASK, &previousMask_, nullptr); }
 
   void forwardTo(pid_t child) const {
-    runningChild = child;
-    struct sigaction action{};
-    action.sa_sigaction = forwardSignal;
-    action.sa_flags = SA_SIGINFO | SA_RESTART;
-    for (const int number : stopSignals)
-      sigaction(number, &action, nullptr);
+    if (turn_) {
+      runningChild = child;
+      struct sigaction action{};
+      action.sa_sigaction = forwardSignal;
+      action.sa_flags = SA_SIGINFO | SA_RESTART;
+      for (const int number : stopSignals)
+        sigaction(number, &action, nullptr);
+    }
     release();
   }
 
 private:
+  std::unique_lock<std::mutex> turn_{forwarding, std::try_to_lock};
   sigset_t previousMask_{};
   std::array<struct sigaction, stopSignals.size()> previousActions_{};
 };

@@ -80,7 +80,8 @@ void Bundles::append(Bundles&& other) {
 
 std::string Bundles::html() && {
   close();
-  return std::move(elements_) + element("index", index_);
+  // The index comes first, so that a page that is cut short still shows what it has.
+  return element("index", index_) + elements_;
 }
 
 } // namespace passtrace::view

@@ -13,13 +13,13 @@ char lower(char letter) {
 
 } // namespace
 
-Words::Words(std::string_view query) {
+SearchWords::SearchWords(std::string_view query) {
   for (const std::string_view word : split(query, ' '))
     if (!word.empty())
       words_.emplace_back(word);
 }
 
-bool Words::areIn(std::initializer_list<std::string_view> texts) const {
+bool SearchWords::areIn(std::initializer_list<std::string_view> texts) const {
   return std::ranges::all_of(words_, [&](std::string_view word) {
     return std::ranges::any_of(texts, [&](std::string_view text) {
       return !std::ranges::search(text, word, {}, lower, lower).empty();

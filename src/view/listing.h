@@ -10,9 +10,9 @@ namespace passtrace::view {
 constexpr size_t listingLimit = 10'000;
 
 /// What was typed in a search box. It matches as `matchesWords` does in the page.
-class Words {
+class SearchWords {
 public:
-  explicit Words(std::string_view query);
+  explicit SearchWords(std::string_view query);
 
   /// Whether each word is in one of the texts, in any case.
   bool areIn(std::initializer_list<std::string_view> texts) const;

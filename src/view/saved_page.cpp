@@ -2,11 +2,12 @@
 
 #include "analysis/queries/selection.h"
 #include "format/unknown_size.h"
-#include "gpu/report/dispatch.h"
 #include "support/error.h"
 #include "support/parallel.h"
 #include "support/text.h"
 #include "view/bundles.h"
+#include "view/compare_answer.h"
+#include "view/gpu_answer.h"
 #include "view/page.h"
 
 #include <algorithm>
@@ -60,7 +61,7 @@ void saveUnitGroup(Bundles& bundles, Session& session, OpenProcess& open, IrStor
   const std::string key = keyOf(process, group);
   const auto about = [&](const char* name) { return Request{name, {{"unit", key}}}; };
   bundles.add(about("pipeline"), [&] { return pipelineAnswer(process, open.groups, group); });
-  bundles.add(about("unit_decisions"), [&] { return session.decisionsOf(open, group); });
+  bundles.add(about("unit_decisions"), [&] { return session.decisions().ofGroup(open, group); });
   for (const Version& version : versionsOf(process, group)) {
     Request request = about("diff");
     request.parameters["version"] = std::to_string(static_cast<uint32_t>(version.moment));
@@ -81,32 +82,10 @@ struct Saved {
   std::set<std::string> sources;
 };
 
-/// A dispatch carries its source in the recording, so the page's options apply to it here.
-std::string dispatchAnswer(gpu::Dispatch dispatch, const SaveOptions& options, Saved& saved) {
-  std::map<std::string, std::set<uint64_t>> namedLines;
-  const auto note = [&](const gpu::SourceLine& place) {
-    namedLines[place.file].insert(place.line);
-  };
-  for (gpu::Site& site : dispatch.sites) {
-    std::ranges::for_each(site.location, note);
-    if (!options.withSource)
-      site.source.clear();
-  }
-  for (std::vector<gpu::HotSpot>* spots : {&dispatch.hotInstructions, &dispatch.hotLines})
-    for (gpu::HotSpot& spot : *spots) {
-      if (spot.location)
-        note(*spot.location);
-      if (!options.withSource)
-        spot.source.clear();
-    }
+std::optional<SourceExtent> sourceExtentOf(const SaveOptions& options) {
   if (!options.withSource)
-    dispatch.sources.clear();
-  for (auto& [file, text] : dispatch.sources) {
-    saved.sources.insert(file);
-    if (!options.units.empty())
-      text = keepLines(text, namedLines[file]);
-  }
-  return Json().value(dispatch).take();
+    return std::nullopt;
+  return options.units.empty() ? SourceExtent::WholeFile : SourceExtent::NamedLines;
 }
 
 void saveProcess(Bundles& bundles, Session& session, size_t index, const std::set<UnitId>& chosen,
@@ -117,8 +96,7 @@ void saveProcess(Bundles& bundles, Session& session, size_t index, const std::se
   bundles.add(timeline, [&] { return session.answer(timeline); });
   if (const Request gpu{"gpu", timeline.parameters}; session.catalog().processes[index].isGpu)
     bundles.add(gpu, [&] {
-      return dispatchAnswer(gpu::loadDispatch(session.recording(), process).value(), options,
-                            saved);
+      return gpuAnswer(session.recording(), process, sourceExtentOf(options), saved.sources);
     });
 
   std::vector<const UnitGroup*> groups;
@@ -150,11 +128,12 @@ void saveProcess(Bundles& bundles, Session& session, size_t index, const std::se
 
 } // namespace
 
-SavedPage savePage(Session& session, const SaveOptions& options) {
+SavedPage savePage(Session& session, const Recording* other, const SaveOptions& options) {
   const Selection selection = select(session.recording(), options.units);
   const bool savesAll = options.units.empty();
   Bundles bundles(options.secrets);
-  bundles.add({"session"}, [&] { return session.describe(true); });
+  bundles.add({"session"},
+              [&] { return sessionAnswer(session.recording(), other, /*isSaved=*/true); });
   for (const char* name : {"report", "processes"})
     bundles.add({name}, [&] { return session.answer({name}); });
   bundles.close();
@@ -172,17 +151,17 @@ SavedPage savePage(Session& session, const SaveOptions& options) {
     return session.listUnits(SIZE_MAX, [&](auto& row) { return saved.keys.contains(row.key); });
   });
   bundles.add({"decisions"}, [&] {
-    return session.listDecisions(SIZE_MAX, [&](auto& row) { return isSaved(row.unit); });
+    return session.decisions().list(SIZE_MAX, [&](auto& row) { return isSaved(row.unit); });
   });
-  if (session.compares())
-    bundles.add({"compare"}, [&] { return session.compare(isSaved); });
+  if (other != nullptr)
+    bundles.add({"compare"}, [&] { return compareAnswer(session.recording(), *other, isSaved); });
 
   for (const std::string& path : session.sources().allowed())
     bundles.add({"source", {{"path", path}}}, [&] {
-      if (!options.withSource)
+      const std::optional<SourceExtent> extent = sourceExtentOf(options);
+      if (!extent)
         fail("this page was saved with --no-source");
-      std::string answer = session.sources().answer(path, savesAll ? SourceExtent::WholeFile
-                                                                   : SourceExtent::NamedLines);
+      std::string answer = session.sources().answer(path, *extent);
       saved.sources.insert(path);
       return answer;
     });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/secrets.h"
+#include "view/jobs.h"
 #include "view/session.h"
 
 namespace passtrace::view {
@@ -10,6 +11,7 @@ struct SaveOptions {
   std::vector<std::string> units;
   bool withSource = true;
   Secrets secrets = Secrets::Mask;
+  JobContext job;
 };
 
 struct SavedPage {
@@ -21,6 +23,6 @@ struct SavedPage {
 
 /// The viewer, followed by every answer that it may ask for. Throws an Error for an unknown unit,
 /// and if there is too much IR for one page.
-SavedPage savePage(Session& session, const SaveOptions& options);
+SavedPage savePage(Session& session, const Recording* other, const SaveOptions& options);
 
 } // namespace passtrace::view

@@ -6,9 +6,15 @@
 
 namespace passtrace::view {
 
+struct Response {
+  std::string json;
+  /// When this grows, the page forgets the answers that it has.
+  uint64_t generation = 0;
+};
+
 struct ServerHooks {
-  /// Returns JSON or throws. It is called on several threads.
-  std::function<std::string(const Request&)> answer;
+  /// It may throw, and is called on several threads.
+  std::function<Response(const Request&)> answer;
   /// Called once, with the page's address, when connections are accepted.
   std::function<void(const std::string&)> ready;
 };

@@ -1,11 +1,10 @@
 #include "view/session.h"
 
-#include "analysis/compare/compare.h"
-#include "analysis/queries/report.h"
-#include "gpu/report/dispatch.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "view/gpu_answer.h"
 #include "view/listing.h"
+#include "view/overview_answer.h"
 
 #include <algorithm>
 #include <set>
@@ -14,37 +13,25 @@ namespace passtrace::view {
 namespace {
 
 constexpr size_t keptProcesses = 4;
-constexpr size_t reportRows = 100;
-constexpr size_t comparedDiffs = 500;
 
 } // namespace
 
 std::string Session::answer(const Request& request) {
   const std::string& name = request.name;
-  const Words words(request.text("find"));
-  if (name == "session")
-    return describe(false);
   if (name == "report")
-    return report_.get([&] { return Json().value(makeReport(recording_, reportRows)).take(); });
+    return report_.get([&] { return reportAnswer(recording_); });
   if (name == "processes")
     return Json().beginObject().field("rows", catalog().processes).endObject().take();
   if (name == "units") {
+    const SearchWords words(request.text("find"));
     const std::string symbol = request.text("symbol");
     return listUnits(listingLimit, [&](const UnitRow& row) {
       return (symbol.empty() || row.symbol == symbol) &&
              words.areIn({row.symbol, row.name, row.file});
     });
   }
-  if (name == "decisions") {
-    const std::string kind = request.text("kind");
-    return listDecisions(listingLimit, [&](const DecisionRow& row) {
-      return (kind.empty() || row.kind == kind) &&
-             words.areIn({row.name, row.pass, row.text, row.unit,
-                          fmt::format("{}:{}", row.file, row.line)});
-    });
-  }
-  if (name == "compare" && other_ != nullptr)
-    return comparison_.get([&] { return compare([](const std::string&) { return true; }); });
+  if (name == "decisions")
+    return decisions_.search(request);
   if (name == "source")
     return sources_.answer(request.text("path"), SourceExtent::WholeFile);
   if (name == "pipeline" || name == "diff" || name == "history" || name == "unit_decisions")
@@ -64,10 +51,8 @@ std::string Session::answerForProcess(const Request& request) {
   const std::shared_ptr<OpenProcess> held = open(request.number("process"));
   if (request.name == "timeline")
     return timelineAnswer(held->process, held->groups);
-  const std::optional<gpu::Dispatch> dispatch = gpu::loadDispatch(recording_, held->process);
-  if (!dispatch)
-    fail("process {} is not a GPU dispatch", held->process.index);
-  return Json().value(*dispatch).take();
+  std::set<std::string> sources;
+  return gpuAnswer(recording_, held->process, SourceExtent::WholeFile, sources);
 }
 
 std::string Session::answerForUnit(const Request& request) {
@@ -86,7 +71,7 @@ std::string Session::answerForUnit(const Request& request) {
   if (request.name == "pipeline")
     return pipelineAnswer(process, held->groups, *group);
   if (request.name == "unit_decisions")
-    return decisionsOf(*held, *group);
+    return decisions_.ofGroup(*held, *group);
   const auto newStore = [&] { return IrStore(recording_.file(process.index), process); };
   if (request.name == "history") {
     IrStore store = newStore();
@@ -121,88 +106,19 @@ const Catalog& Session::catalog() {
   return catalog_.get([&] { return makeCatalog(recording_); });
 }
 
-std::string Session::describe(bool isSaved) const {
+std::string sessionAnswer(const Recording& recording, const Recording* other, bool isSaved) {
   Json json;
   json.beginObject()
-      .field("recording", recording_.path().native())
-      .field("other", other_ != nullptr ? std::optional(other_->path().native()) : std::nullopt)
+      .field("recording", recording.path().native())
+      .field("other", other != nullptr ? std::optional(other->path().native()) : std::nullopt)
       .field("saved", isSaved);
   return json.endObject().take();
-}
-
-std::string Session::compare(const std::function<bool(const std::string&)>& wantsUnit) const {
-  Comparison comparison = compareRecordings(recording_, *other_, {.diffs = comparedDiffs});
-  std::erase_if(comparison.divergences, [&](const Divergence& it) { return !wantsUnit(it.unit); });
-  std::erase_if(comparison.functions,
-                [&](const ComparedFunction& it) { return !wantsUnit(it.unit[0]); });
-  return Json().value(comparison).take();
 }
 
 std::string Session::listUnits(size_t limit, const std::function<bool(const UnitRow&)>& matches) {
   Json json;
   writeListing(json.beginObject(), catalog().units, limit, matches);
   return json.endObject().take();
-}
-
-std::string Session::listDecisions(size_t limit,
-                                   const std::function<bool(const DecisionRow&)>& matches) {
-  const DecisionReport& report = decisions_.get([&] {
-    DecisionReport found = findDecisions(recording_, {});
-    for (DecisionRow& row : found.rows)
-      if (row.line != 0 && row.step)
-        row.file = sourcePath(catalog().processes[recording_.locate(*row.step).process].directory,
-                              row.file);
-    return found;
-  });
-  std::set<std::string_view> kinds;
-  for (const DecisionRow& row : report.rows)
-    kinds.insert(row.kind);
-  Json json;
-  json.beginObject()
-      .field("recorded", report.recorded || report.noneWereMade)
-      .field("kinds", std::vector(kinds.begin(), kinds.end()))
-      .field("caveats", report.caveats);
-  writeListing(json, report.rows, limit, [&](const DecisionRow& row) {
-    if (!matches(row))
-      return false;
-    allowSourceOf(row);
-    return true;
-  });
-  return json.endObject().take();
-}
-
-std::string Session::decisionsOf(OpenProcess& open, const UnitGroup& group) {
-  const Process& process = open.process;
-  const auto& byUnit = open.decisions.get([&] {
-    const Decisions decisions(recording_.file(process.index), process);
-    DecisionReport report = findDecisions(decisions, {.grouping = DecisionGrouping::Step});
-    std::map<std::string, std::vector<DecisionRow>> rows;
-    for (DecisionRow& row : report.rows) {
-      if (row.line != 0)
-        row.file = sourcePath(process.directory, row.file);
-      rows[row.unit].push_back(std::move(row));
-    }
-    return rows;
-  });
-  const auto found = byUnit.find(symbolOf(process, group));
-  Json json;
-  json.beginObject().key("rows").beginArray();
-  if (found != byUnit.end())
-    for (const DecisionRow& row : found->second) {
-      allowSourceOf(row);
-      json.value(row);
-    }
-  return json.endArray().endObject().take();
-}
-
-void Session::allowSourceOf(const DecisionRow& row) {
-  if (row.line == 0 || !row.step)
-    return;
-  const size_t process = recording_.locate(*row.step).process;
-  const bool isImported = catalog().processes[process].directory.empty();
-  sources_.allow({.path = row.file,
-                  .line = row.line,
-                  .compiledUnixNs = isImported ? 0 : recording_.file(process).startUnixNs()});
 }
 
 } // namespace passtrace::view

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "analysis/decisions/query.h"
 #include "view/answers.h"
 #include "view/catalog.h"
+#include "view/decision_answers.h"
 #include "view/lazy.h"
 #include "view/request.h"
 
@@ -28,39 +28,34 @@ struct OpenProcess {
 /// use it. Each answer is JSON on one line, and an Error says why there is none.
 class Session {
 public:
-  /// `other` is the recording to compare with, or null.
-  Session(const Recording& recording, const Recording* other)
-      : recording_(recording), other_(other) {}
+  Session(Recording recording, SourceFiles& sources)
+      : recording_(std::move(recording)), sources_(sources) {}
 
   std::string answer(const Request& request);
 
   const Recording& recording() const { return recording_; }
-  bool compares() const { return other_ != nullptr; }
   const Catalog& catalog();
   SourceFiles& sources() { return sources_; }
+  DecisionAnswers& decisions() { return decisions_; }
   std::shared_ptr<OpenProcess> open(size_t process);
 
-  std::string describe(bool isSaved) const;
-  std::string compare(const std::function<bool(const std::string&)>& wantsUnit) const;
   std::string listUnits(size_t limit, const std::function<bool(const UnitRow&)>& matches);
-  std::string listDecisions(size_t limit, const std::function<bool(const DecisionRow&)>& matches);
-  std::string decisionsOf(OpenProcess& open, const UnitGroup& group);
 
 private:
-  void allowSourceOf(const DecisionRow& row);
   std::string answerForUnit(const Request& request);
   std::string answerForProcess(const Request& request);
 
-  const Recording& recording_;
-  const Recording* other_;
-  SourceFiles sources_;
+  const Recording recording_;
+  SourceFiles& sources_;
   Lazy<std::string> report_;
-  Lazy<std::string> comparison_;
   Lazy<Catalog> catalog_;
-  Lazy<DecisionReport> decisions_;
+  DecisionAnswers decisions_{*this};
   std::mutex openLock_;
   /// The processes that were used last, newest first.
   std::deque<std::shared_ptr<OpenProcess>> open_;
 };
+
+/// `other` is the recording to compare with, or null.
+std::string sessionAnswer(const Recording& recording, const Recording* other, bool isSaved);
 
 } // namespace passtrace::view

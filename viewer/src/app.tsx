@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
-import { useAnswer } from "./data/client";
+import { useAnswer, useGeneration } from "./data/client";
 import type { Session } from "./data/types";
 import { linkTo, navigate, useRoute, type Route } from "./route";
 import { toggleTheme, useTheme } from "./theme";
@@ -11,7 +11,7 @@ import { KeyHelp } from "./views/key-help";
 import { OverviewView } from "./views/overview";
 import { PipelineView } from "./views/pipeline";
 import { TimelineView } from "./views/timeline";
-import { useKeys } from "./widgets/keys";
+import { passArrowKey, useKeys } from "./widgets/keys";
 import { focusSearchBox } from "./widgets/search-box";
 import { Empty, Pending } from "./widgets/states";
 
@@ -40,6 +40,7 @@ export function App(): JSX.Element {
   const route = useRoute();
   const theme = useTheme();
   const { data: session, error } = useAnswer("session");
+  const generation = useGeneration();
   const help = useRef<HTMLDialogElement>(null);
 
   // A tab leads back to where its view was left.
@@ -58,6 +59,10 @@ export function App(): JSX.Element {
     const title = views.find((view) => view.name === name)?.title;
     document.title = [title, session?.recording, "passtrace"].filter(Boolean).join(" · ");
   }, [name, session]);
+  useLayoutEffect(() => {
+    addEventListener("keydown", passArrowKey);
+    return () => removeEventListener("keydown", passArrowKey);
+  }, []);
   useKeys({
     ...Object.fromEntries(
       views.map((view, index) => [index + 1, () => navigate(linkOf(view.name))]),
@@ -80,14 +85,16 @@ export function App(): JSX.Element {
           ))}
         </nav>
         <span class="grow" />
-        <span class="muted clip">{session?.recording}</span>
+        <span class="muted clip" title={session?.recording}>
+          {session?.recording}
+        </span>
         {session?.saved && <span class="tag">saved page</span>}
         <button onClick={toggleTheme}>{theme === "dark" ? "Light" : "Dark"}</button>
         <button onClick={() => help.current?.showModal()}>Keys</button>
       </header>
       <main>
         {session && name ? (
-          <CurrentView key={name} name={name} session={session} />
+          <CurrentView key={`${name} ${generation}`} name={name} session={session} />
         ) : (
           <Pending error={error} />
         )}

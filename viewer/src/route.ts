@@ -1,4 +1,5 @@
 import { useLayoutEffect, useState } from "preact/hooks";
+import { enterVisit } from "./visits";
 
 export type Params = Record<string, string | number | null | undefined>;
 
@@ -42,13 +43,16 @@ function flushReplace(): void {
   if (pendingReplace === undefined) return;
   clearTimeout(pendingReplace);
   pendingReplace = undefined;
-  history.replaceState(null, "", shownHash);
+  history.replaceState(history.state, "", shownHash);
 }
 
+history.scrollRestoration = "manual";
+enterVisit(parse(shownHash).view);
 addEventListener("click", flushReplace, { capture: true });
 addEventListener("popstate", () => {
   clearTimeout(pendingReplace);
   pendingReplace = undefined;
+  enterVisit(parse(location.hash).view);
   show(location.hash);
 });
 
@@ -58,6 +62,7 @@ export function navigate(link: string, how: "push" | "replace" = "push"): void {
   if (how === "push") {
     flushReplace();
     history.pushState(null, "", link);
+    enterVisit(parse(link).view);
   } else {
     // Browsers ignore a page that changes its URL at the rate of a mouse wheel.
     pendingReplace ??= window.setTimeout(flushReplace, 100);

@@ -6,7 +6,7 @@
 #include "support/text.h"
 #include "view/browser.h"
 #include "view/saved_page.h"
-#include "view/server.h"
+#include "view/served.h"
 
 #include <cstdio>
 
@@ -41,46 +41,36 @@ public:
           "--unit, --no-source and --keep-secrets choose what a saved page holds; add --html FILE");
     if (port_ > UINT16_MAX)
       fail("--port must be at most {}", UINT16_MAX);
-    const Recording recording = open(path_);
-    std::optional<Recording> other;
-    if (otherPath_)
-      other.emplace(open(*otherPath_));
 
     if constexpr (!hasViewer)
       fail("this passtrace was built without the viewer; install npm and cpp-httplib, and build "
            "it again");
     else if (html_)
-      save(recording, other ? &*other : nullptr);
+      save();
     else
-      serve(recording, other ? &*other : nullptr);
+      serve();
     return Done;
   }
 
 private:
-  /// A whole build is worth a look for its times alone, long before it could be replayed.
-  Recording open(const std::string& path) const {
-    constexpr size_t mostReplayed = 4;
-    Recording recording(path);
-    const size_t awaiting = awaitingReplay(recording).size();
-    if (html_ || awaiting <= mostReplayed)
-      return replaying_.open(path);
-    printNote(fmt::format("{} compiles have no IR yet; `passtrace pack` replays them all, and "
-                          "`passtrace steps --changed --file TEXT` some",
-                          awaiting));
-    return recording;
-  }
-
-  void save(const Recording& recording, const Recording* other) const {
+  void save() const {
     const std::filesystem::path file = *html_;
     for (const std::string_view reserved :
          {format::processExtension, format::tailExtension, format::runExtension})
       if (file.extension() == reserved)
         fail("{} files are parts of recordings; give --html another name", reserved);
-    view::Session session(recording, other);
+    view::SourceFiles sources;
+    view::Session session(replaying_.open(path_), sources);
+    std::optional<Recording> other;
+    if (otherPath_)
+      other.emplace(replaying_.open(*otherPath_));
+    const auto report = [](std::string_view text, std::optional<double>) { printNote(text); };
     const view::SavedPage page =
-        view::savePage(session, {.units = units_,
-                                 .withSource = !noSource_,
-                                 .secrets = keepSecrets_ ? Secrets::Keep : Secrets::Mask});
+        view::savePage(session, other ? &*other : nullptr,
+                       {.units = units_,
+                        .withSource = !noSource_,
+                        .secrets = keepSecrets_ ? Secrets::Keep : Secrets::Mask,
+                        .job = {replaying_.asker(), report}});
     writeFile(file, page.html);
     printNote(fmt::format("wrote {}: {}, {}", printable(*html_), plural(page.units, "unit"),
                           formatBytes(static_cast<int64_t>(page.html.size()))));
@@ -92,13 +82,12 @@ private:
                             units_.empty() ? "" : "those units' lines of ", list));
   }
 
-  void serve(const Recording& recording, const Recording* other) const {
-    view::Session first(recording, other);
-    view::Session second(other != nullptr ? *other : recording, nullptr);
+  void serve() const {
+    view::Served served(path_, otherPath_, replaying_.agreed());
     view::BrowserLaunch browser;
     const auto answer = [&](const view::Request& request) {
       browser.pageHasLoaded();
-      return (request.aboutOther ? second : first).answer(request);
+      return served.answer(request);
     };
     const auto ready = [&](const std::string& address) {
       printLine(address);

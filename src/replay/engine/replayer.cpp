@@ -185,8 +185,7 @@ ReplayRun Replayer::run(const ReplayChanges& changes, const fs::path& output) {
   if (!result.outcome.startFailure.empty() || !result.failure.empty())
     fail("the replay failed: {}{}", result.outcome.startFailure, result.failure);
   if (result.outcome.signal == SIGINT || result.outcome.signal == SIGTERM)
-    // Not an Error, after which callers go on to the next compile.
-    throw std::runtime_error("the replay was interrupted");
+    throw ReplayInterrupted();
 
   ReplayRun run{result.outcome, result.outcome.signal == SIGALRM};
   for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(folder), {}))

@@ -40,6 +40,12 @@ struct ReplayRun {
   std::vector<std::filesystem::path> outputs;
 };
 
+/// The user stopped a replay. It is not an Error, after which callers go on to the next compile.
+class ReplayInterrupted : public std::runtime_error {
+public:
+  ReplayInterrupted() : std::runtime_error("the replay was interrupted") {}
+};
+
 /// "clang on a.c", for messages.
 std::string describeCompile(const Process& process);
 

@@ -76,7 +76,9 @@ void respond(const httplib::Request& request, httplib::Response& response, const
   try {
     const Request question{
         path.substr(4), {request.params.begin(), request.params.end()}, aboutOther};
-    send(response, 200, "application/json", hooks.answer(question));
+    Response answer = hooks.answer(question);
+    response.set_header("Generation", std::to_string(answer.generation));
+    send(response, 200, "application/json", std::move(answer.json));
   } catch (const std::exception& problem) {
     send(response, 400, plainText, problem.what());
   }

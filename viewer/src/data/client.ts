@@ -1,12 +1,15 @@
-import { useEffect, useReducer, useRef } from "preact/hooks";
+import { useEffect, useReducer, useRef, useState } from "preact/hooks";
 import { queryString, type Params } from "../route";
+import { keepScrolls } from "../visits";
 import { EmbeddedAnswers } from "./embedded";
-import type { Answers } from "./types";
+import type { Answers, Progress } from "./types";
 
-/** Both are absent while the answer is on its way. */
+/** Data and error are both absent while the answer is on its way. */
 export interface Result<T> {
   data?: T;
   error?: string;
+  /** What the server is doing about it, if that takes long. */
+  progress?: Progress;
 }
 
 interface Entry {
@@ -19,16 +22,17 @@ const cacheCharacters = 64e6;
 const cache = new Map<string, Entry>();
 const embedded = EmbeddedAnswers.find();
 
-async function download(request: string): Promise<string> {
-  if (embedded) {
-    const text = embedded.get(request);
-    if (text !== undefined) return text;
-    throw new Error(
-      "This page was saved without that part of the recording. Run passtrace view to see all of it.",
-    );
-  }
-  if (location.protocol === "file:")
-    throw new Error("This page is cut short: the recording at its end is missing.");
+let generation: number | undefined;
+let showGeneration: ((generation: number) => void) | undefined;
+
+/** Grows when a replay has filled in the recording. All that was shown must then be asked again. */
+export function useGeneration(): number {
+  const [shown, setShown] = useState(0);
+  showGeneration = setShown;
+  return shown;
+}
+
+async function fetchAnswer(request: string): Promise<string> {
   const response = await fetch(`api/${request}`).catch(() => {
     throw new Error(
       "passtrace view has stopped. Start it again and open the address that it prints.",
@@ -36,6 +40,15 @@ async function download(request: string): Promise<string> {
   });
   const text = await response.text();
   if (!response.ok) throw new Error(text);
+  const its = Number(response.headers.get("Generation"));
+  generation ??= its;
+  if (its < generation) return fetchAnswer(request);
+  if (its > generation) {
+    generation = its;
+    cache.clear();
+    keepScrolls();
+    showGeneration?.(its);
+  }
   return text;
 }
 
@@ -51,10 +64,12 @@ function forgetOldest(): void {
 
 async function fill(entry: Entry, request: string): Promise<void> {
   try {
-    const text = await download(request);
-    const answer = JSON.parse(text) as { error?: string };
+    const text = await (embedded ? embedded.get(request) : fetchAnswer(request));
+    const answer = JSON.parse(text) as Result<never>;
+    const { error, progress } = answer;
     entry.size = text.length;
-    entry.result = answer.error === undefined ? { data: answer } : { error: answer.error };
+    entry.result = error === undefined && !progress ? { data: answer } : { error, progress };
+    if (progress) cache.delete(request);
     forgetOldest();
   } catch (problem) {
     entry.result = { error: problem instanceof Error ? problem.message : String(problem) };
@@ -102,7 +117,9 @@ export function useAnswer<Name extends keyof Answers>(
   if (request !== null && cached) Object.assign(state, { request, result: cached });
 
   useEffect(() => {
-    if (request === null || state.request === request || state.waiting) return;
+    // The server holds back a report of progress for a moment, so asking again needs no timer.
+    const isAnswered = state.request === request && !state.result?.progress;
+    if (request === null || isAnswered || state.waiting) return;
     const entry = entryFor(request);
     state.waiting = true;
     void entry.arrived.then(() => {

@@ -1,4 +1,4 @@
-import type { DiffSide, History, LineEvent } from "../data/types";
+import type { DiffSide, History, LineEvent } from "../data/pipeline-types";
 
 export interface SourcePlace {
   file: string;

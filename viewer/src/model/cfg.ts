@@ -1,4 +1,4 @@
-import type { PackedBlock } from "../data/types";
+import type { PackedBlock } from "../data/pipeline-types";
 
 export interface Block {
   name: string;

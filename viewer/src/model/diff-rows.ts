@@ -1,4 +1,4 @@
-import type { Diff } from "../data/types";
+import type { Diff } from "../data/pipeline-types";
 
 export type Mark = "same" | "removed" | "added" | "changed";
 

@@ -52,3 +52,9 @@ export function matchesWords(query: string, ...texts: (string | null)[]): boolea
     .split(" ")
     .every((word) => all.includes(word));
 }
+
+/** A message of the command line, which starts in lower case, as a sentence. Names stay as they are. */
+export function sentence(message: string): string {
+  const text = message.replace(/^(?!passtrace)[a-z](?=[a-z]*[ ,])/, (first) => first.toUpperCase());
+  return /[.?…]$/.test(text) ? text : `${text}.`;
+}

@@ -1,4 +1,4 @@
-import type { ProcessRow, Timeline } from "../data/types";
+import type { ProcessRow, Timeline } from "../data/timeline-types";
 import { linkTo } from "../route";
 import { formatBytes, formatCount, formatDuration } from "./format";
 import { lanesByDepth, type SpanInfo, type Track } from "./tracks";

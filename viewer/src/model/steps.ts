@@ -1,4 +1,4 @@
-import type { PipelineStep } from "../data/types";
+import type { PipelineStep } from "../data/pipeline-types";
 import type { Params } from "../route";
 
 /** The route parameters that select a row of a pipeline. */

@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { useAnswer } from "../data/client";
-import type { Comparison, CostChange, Divergence, Session } from "../data/types";
+import type { Comparison, CostChange, Divergence } from "../data/compare-types";
+import type { Session } from "../data/types";
 import { alignUnified } from "../model/diff-rows";
 import {
   baseName,
@@ -149,7 +150,7 @@ const costColumns: Column<CostChange>[] = [
 
 export function CompareView({ session }: { session: Session }): JSX.Element {
   const tab = useRoute().params.tab ?? "ir";
-  const { data, error } = useAnswer("compare", session.other === null ? null : {});
+  const { data, error, progress } = useAnswer("compare", session.other === null ? null : {});
   if (session.other === null) {
     return (
       <Empty
@@ -161,7 +162,7 @@ export function CompareView({ session }: { session: Session }): JSX.Element {
       </Empty>
     );
   }
-  if (!data) return <Pending error={error} />;
+  if (!data) return <Pending error={error} progress={progress} />;
   return (
     <>
       <div class="bar">

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useCallback } from "preact/hooks";
 import { useListing } from "../data/listing";
-import type { Decision } from "../data/types";
+import type { Decision } from "../data/decision-types";
 import { baseName, formatCount, matchesWords, plural } from "../model/format";
 import { linkTo, linkWith, numberIn, update, useRoute } from "../route";
 import { Caveats } from "../widgets/caveats";

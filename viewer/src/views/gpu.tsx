@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { useAnswer } from "../data/client";
 import type { Dispatch, HotSpot, Site } from "../data/gpu-types";
-import type { ProcessRow } from "../data/types";
+import type { ProcessRow } from "../data/timeline-types";
 import { baseName, formatCount, plural } from "../model/format";
 import { processTracks } from "../model/process-tracks";
 import { linkTo, linkWith, navigate, numberIn, update, useRoute } from "../route";

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useAnswer } from "../data/client";
-import type { Problem, RankRow, Report } from "../data/types";
+import type { Problem, RankRow, Report } from "../data/overview-types";
 import { formatBytes, formatCount, formatDuration, lowerBound, plural } from "../model/format";
 import { linkTo } from "../route";
 import { Caveats } from "../widgets/caveats";

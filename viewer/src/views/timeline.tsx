@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { ask, useAnswer } from "../data/client";
-import type { ProcessRow } from "../data/types";
+import type { ProcessRow } from "../data/timeline-types";
 import { baseName, formatDuration, plural } from "../model/format";
 import { processTracks } from "../model/process-tracks";
 import type { Lane, Track } from "../model/tracks";

@@ -22,3 +22,20 @@ export function useKeys(actions: KeyActions): void {
     return () => removeEventListener("keydown", listener);
   });
 }
+
+/** Gives the focus to the view's first table, diff or chart. */
+export function focusMain(): HTMLElement | null {
+  const main = document.querySelector<HTMLElement>("main :is([role=rowgroup], [data-main])");
+  main?.focus({ preventScroll: true });
+  return main;
+}
+
+/** Hands a key that nothing took to that part of the view, so that it needs no click first. */
+export function passArrowKey(event: KeyboardEvent): void {
+  const { key, target, defaultPrevented, altKey, ctrlKey, metaKey } = event;
+  if (!key.startsWith("Arrow") || defaultPrevented || altKey || ctrlKey || metaKey) return;
+  if (target instanceof Element && target.matches("[type=search], select, div[tabindex], canvas"))
+    return;
+  if (focusMain()?.dispatchEvent(new KeyboardEvent("keydown", { key, cancelable: true })) === false)
+    event.preventDefault();
+}

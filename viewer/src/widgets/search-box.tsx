@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { update, useRoute } from "../route";
+import { focusMain } from "./keys";
 
 /** Keeps its text in the route's `find`. Down moves on to the rows that it filters. */
 export function SearchBox({
@@ -21,8 +22,7 @@ export function SearchBox({
       onKeyDown={(event) => {
         if (event.key === "Enter") onEnter?.(event.shiftKey);
         if (event.key === "Escape") event.currentTarget.blur();
-        if (event.key === "ArrowDown")
-          document.querySelector<HTMLElement>("main [role=rowgroup], [data-main]")?.focus();
+        if (event.key === "ArrowDown") focusMain();
       }}
     />
   );

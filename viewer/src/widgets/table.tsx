@@ -1,15 +1,26 @@
 import type { ComponentChild, JSX } from "preact";
-import { useId, useMemo, useState } from "preact/hooks";
+import { useId, useMemo } from "preact/hooks";
 import { lowerBound } from "../model/format";
+import { tellingParts } from "../model/names";
 import { navigate } from "../route";
+import { useVisitState } from "../visits";
 import { runKey } from "./keys";
+import { Name } from "./name";
+import { useViewport } from "./viewport";
 import { VirtualList } from "./virtual-list";
 
 export interface Column<Row> {
   title: string;
-  /** A CSS grid track, or pixels. */
+  /** A share of the free width, as in `2fr`, or pixels. */
   width: string | number;
-  cell: (row: Row) => ComponentChild;
+  /** In pixels, for a share. Where even that does not fit, the table scrolls sideways. */
+  least?: number;
+  /** It is left out where the table is too narrow, the last such column first. */
+  optional?: boolean;
+  /** `name` is the row's name, cut to fit. */
+  cell: (row: Row, name: ComponentChild) => ComponentChild;
+  /** Makes it a column of names, which are cut so that the part that tells them apart stays. */
+  name?: (row: Row) => string;
   /** Makes it a column of figures, which can be sorted, largest first. */
   value?: (row: Row) => number | null;
 }
@@ -20,10 +31,22 @@ interface Props<Row> {
   columns: Column<Row>[];
   /** Where a click on the row, or Enter, leads. */
   link?: (row: Row) => string | undefined;
+  /** Given, even as undefined, where a row's link selects it. The arrow keys then follow links. */
   selected?: Row;
 }
 
 export const tableRowHeight = 27;
+const gap = 12;
+/** With the scrollbar. */
+const margins = 36;
+
+export function nameColumn<Row>(
+  title: string,
+  name: (row: Row) => string,
+  width = "3fr",
+): Column<Row> {
+  return { title, width, least: 150, name, cell: (_, shown) => shown };
+}
 
 export function figureColumn<Row>(
   title: string,
@@ -44,11 +67,28 @@ export function costColumn<Row extends { at_least: boolean }>(
   return { title, width, value, cell: (row) => lowerBound(format(value(row)), row.at_least) };
 }
 
-export function Table<Row>({ label, rows, columns, link, selected }: Props<Row>): JSX.Element {
+function leastWidth<Row>({ width, least }: Column<Row>): number {
+  return typeof width === "number" ? width : (least ?? 72);
+}
+
+function neededWidth<Row>(columns: Column<Row>[]): number {
+  return columns.reduce((sum, column) => sum + leastWidth(column) + gap, margins - gap);
+}
+
+function columnsThatFit<Row>(all: Column<Row>[], width: number): Column<Row>[] {
+  const last = all.findLastIndex((column) => column.optional);
+  if (width === 0 || last < 0 || neededWidth(all) <= width) return all;
+  return columnsThatFit(all.toSpliced(last, 1), width);
+}
+
+export function Table<Row>(props: Props<Row>): JSX.Element {
+  const { label, rows, link, selected } = props;
   const id = useId();
-  const [sortTitle, setSortTitle] = useState<string>();
-  const [cursorRow, setCursorRow] = useState<Row>();
-  const sortValue = columns.find((column) => column.title === sortTitle)?.value;
+  const { ref, width } = useViewport();
+  const columns = columnsThatFit(props.columns, width);
+  const [sortTitle, setSortTitle] = useVisitState<string>(`${label} order`);
+  const [place, setPlace] = useVisitState<{ row: number; of: number }>(`${label} cursor`);
+  const sortValue = props.columns.find((column) => column.title === sortTitle)?.value;
   const sorted = useMemo(
     () =>
       sortValue
@@ -56,15 +96,29 @@ export function Table<Row>({ label, rows, columns, link, selected }: Props<Row>)
         : rows,
     [rows, sortValue],
   );
-  const marked = cursorRow ?? selected;
+  // Callers may make their columns anew for each render, so these are kept by title.
+  const cuts = useMemo(() => ({ rows, byTitle: new Map<string, Map<string, number>>() }), [rows]);
+  const nameOf = ({ title, name }: Column<Row>, row: Row) => {
+    if (!name) return undefined;
+    const parts = cuts.byTitle.get(title) ?? tellingParts(cuts.rows.map(name));
+    cuts.byTitle.set(title, parts);
+    return <Name text={name(row)} from={parts.get(name(row))} />;
+  };
+
+  const selects = "selected" in props;
+  const marked = selects ? selected : place?.of === rows.length ? rows[place.row] : undefined;
   const cursor = marked === undefined ? -1 : sorted.indexOf(marked);
 
-  const open = (row: Row | undefined) => {
+  const mark = (row: Row) => setPlace({ row: rows.indexOf(row), of: rows.length });
+  const open = (row: Row | undefined, how?: "replace") => {
     const target = row && link?.(row);
-    if (target) navigate(target);
+    if (target) navigate(target, how);
   };
-  const moveTo = (index: number) =>
-    setCursorRow(sorted[Math.min(Math.max(index, 0), sorted.length - 1)]);
+  const moveTo = (index: number) => {
+    const row = sorted[Math.min(Math.max(index, 0), sorted.length - 1)];
+    if (selects) open(row, "replace");
+    else if (row) mark(row);
+  };
   const keys = {
     ArrowDown: () => moveTo(cursor + 1),
     ArrowUp: () => moveTo(cursor - 1),
@@ -72,8 +126,10 @@ export function Table<Row>({ label, rows, columns, link, selected }: Props<Row>)
     End: () => moveTo(Infinity),
     Enter: () => open(sorted[cursor]),
   };
-  const widths = columns.map(({ width }) =>
-    typeof width === "number" ? `${width}px` : `minmax(0, ${width})`,
+  const widths = columns.map((column) =>
+    typeof column.width === "number"
+      ? `${column.width}px`
+      : `minmax(${leastWidth(column)}px, ${column.width})`,
   );
 
   const renderRow = (index: number) => {
@@ -86,16 +142,15 @@ export function Table<Row>({ label, rows, columns, link, selected }: Props<Row>)
         aria-selected={index === cursor}
         class={link?.(row) ? "table-row opens" : "table-row"}
         onClick={(event) => {
-          if ((event.target as Element).closest("a")) return;
-          setCursorRow(undefined);
-          open(row);
+          if (link) mark(row);
+          if (!(event.target as Element).closest("a")) open(row);
         }}
       >
-        {columns.map(({ cell, value }) => {
-          const content = cell(row);
-          const title = typeof content === "string" && !value ? content : undefined;
+        {columns.map((column) => {
+          const content = column.cell(row, nameOf(column, row));
+          const title = typeof content === "string" && !column.value ? content : undefined;
           return (
-            <div role="gridcell" class={value ? "figure" : "clip"} title={title}>
+            <div role="gridcell" class={column.value ? "figure" : "clip"} title={title}>
               {content}
             </div>
           );
@@ -107,10 +162,11 @@ export function Table<Row>({ label, rows, columns, link, selected }: Props<Row>)
   return (
     <div
       class="table pane"
+      ref={ref}
       role="grid"
       aria-label={label}
       aria-rowcount={rows.length}
-      style={{ "--columns": widths.join(" ") }}
+      style={{ "--columns": widths.join(" "), "--least": `${neededWidth(columns)}px` }}
     >
       <div class="table-row table-head" role="row">
         {columns.map(({ title, value }) => (

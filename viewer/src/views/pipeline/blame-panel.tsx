@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
-import type { Decision, LineEvent, PipelineStep } from "../../data/types";
+import type { Decision } from "../../data/decision-types";
+import type { LineEvent, PipelineStep } from "../../data/pipeline-types";
 import type { Blame, SourcePlace } from "../../model/blame";
 import { baseName, plural } from "../../model/format";
 import { addressOf } from "../../model/steps";

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { PackedBlock } from "../../data/types";
+import type { PackedBlock } from "../../data/pipeline-types";
 import { nearestBlocks, unpackBlocks, type Block } from "../../model/cfg";
 import type { AlignedText } from "../../model/diff-rows";
 import { formatCount, plural } from "../../model/format";

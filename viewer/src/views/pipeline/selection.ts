@@ -1,5 +1,5 @@
 import { useMemo } from "preact/hooks";
-import type { DiffSide } from "../../data/types";
+import type { DiffSide } from "../../data/pipeline-types";
 import { storedIndexes, type Blame } from "../../model/blame";
 import { numberIn, useRoute } from "../../route";
 import type { LineRef, Side } from "../../widgets/diff-view";

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { PipelineStep } from "../../data/types";
+import type { PipelineStep } from "../../data/pipeline-types";
 import { formatChange, formatCount, formatDuration, lowerBound, plural } from "../../model/format";
 import { addressOf, foldSteps, isNotable, type ListItem } from "../../model/steps";
 import { linkWith, update } from "../../route";

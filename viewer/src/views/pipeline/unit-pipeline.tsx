@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { ask, useAnswer } from "../../data/client";
-import type { Decision, Pipeline, PipelineStep } from "../../data/types";
+import type { Decision } from "../../data/decision-types";
+import type { Pipeline, PipelineStep } from "../../data/pipeline-types";
 import { Blame } from "../../model/blame";
 import { alignDiff, alignUnchanged } from "../../model/diff-rows";
 import { baseName, formatBytes, formatDuration, lowerBound, plural } from "../../model/format";

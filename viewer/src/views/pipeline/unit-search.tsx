@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useCallback, useLayoutEffect } from "preact/hooks";
 import { useListing } from "../../data/listing";
-import type { UnitRow } from "../../data/types";
+import type { UnitRow } from "../../data/pipeline-types";
 import { formatCount, formatDuration, matchesWords, plural } from "../../model/format";
 import { linkTo, navigate, useRoute } from "../../route";
 import { focusSearchBox, SearchBox } from "../../widgets/search-box";

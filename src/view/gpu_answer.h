@@ -1,0 +1,13 @@
+#pragma once
+
+#include "model/recording.h"
+#include "view/sources.h"
+
+namespace passtrace::view {
+
+/// A dispatch carries its source in the recording. It has as much as `extent` says, or none, and
+/// those files are added to `sources`.
+std::string gpuAnswer(const Recording& recording, const Process& process,
+                      std::optional<SourceExtent> extent, std::set<std::string>& sources);
+
+} // namespace passtrace::view

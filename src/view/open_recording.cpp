@@ -1,0 +1,64 @@
+#include "view/open_recording.h"
+
+#include "replay/engine/fill.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace passtrace::view {
+
+std::shared_ptr<Session> OpenRecording::session() const {
+  const std::scoped_lock guard(lock_);
+  return session_;
+}
+
+uint64_t OpenRecording::generation() const {
+  const std::scoped_lock guard(lock_);
+  return generation_;
+}
+
+void OpenRecording::replay(size_t process, Need need, const JobContext& job) {
+  if (fillIn(process, need, job))
+    reopen();
+}
+
+std::vector<std::string> OpenRecording::replayAll(const JobContext& job) {
+  const std::shared_ptr<Session> held = session();
+  const Recording& recording = held->recording();
+  std::vector<std::string> refusals;
+  bool added = false;
+  for (size_t process = 0; process < recording.processCount(); ++process)
+    try {
+      added |= !recording.file(process).has(format::Lane::Ir) && fillIn(process, Need::Ir, job);
+    } catch (const Error& refusal) {
+      refusals.emplace_back(refusal.what());
+    }
+  if (added)
+    reopen();
+  return refusals;
+}
+
+bool OpenRecording::fillIn(size_t index, Need need, const JobContext& job) const {
+  const std::shared_ptr<Session> held = session();
+  const std::shared_ptr<OpenProcess> open = held->open(index);
+  const Process& process = open->process;
+  if (need == Need::Ir ? !awaitsReplay(process) : hasLineage(process))
+    return false;
+  requireConsent(held->recording(), process, job.mayRun);
+  const std::string text = fmt::format("replaying {}, which took {}", describeCompile(process),
+                                       formatDuration(process.end));
+  const auto progress = [&](uint64_t reached, uint64_t steps) {
+    job.report(text, static_cast<double>(reached) / static_cast<double>(std::max(steps, 1UL)));
+  };
+  progress(0, 1);
+  fillInIr(held->recording(), process, {.lineage = need == Need::Lineage, .progress = progress});
+  return true;
+}
+
+void OpenRecording::reopen() {
+  auto fresh = std::make_shared<Session>(Recording(session()->recording().path()), sources_);
+  const std::scoped_lock guard(lock_);
+  session_ = std::move(fresh);
+  ++generation_;
+}
+
+} // namespace passtrace::view

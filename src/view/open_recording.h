@@ -1,0 +1,34 @@
+#pragma once
+
+#include "view/jobs.h"
+#include "view/session.h"
+
+namespace passtrace::view {
+
+/// A recording that the server shows, and opens again whenever a replay has added to it.
+class OpenRecording {
+public:
+  explicit OpenRecording(const std::string& path)
+      : session_(std::make_shared<Session>(Recording(path), sources_)) {}
+
+  std::shared_ptr<Session> session() const;
+  /// How often it was opened again. Units and versions may then have other numbers.
+  uint64_t generation() const;
+
+  enum class Need : uint8_t { Ir, Lineage };
+  /// Replays the compile, unless it has that already. Throws an Error if it cannot.
+  void replay(size_t process, Need need, const JobContext& job);
+  /// The same for the IR of every compile. One that is refused stays without, and this says why.
+  std::vector<std::string> replayAll(const JobContext& job);
+
+private:
+  bool fillIn(size_t index, Need need, const JobContext& job) const;
+  void reopen();
+
+  SourceFiles sources_;
+  mutable std::mutex lock_;
+  std::shared_ptr<Session> session_;
+  uint64_t generation_ = 0;
+};
+
+} // namespace passtrace::view

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "model/recording.h"
+
+namespace passtrace::view {
+
+std::string reportAnswer(const Recording& recording);
+
+} // namespace passtrace::view

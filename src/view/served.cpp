@@ -1,0 +1,64 @@
+#include "view/served.h"
+
+#include "support/error.h"
+#include "support/text.h"
+#include "view/compare_answer.h"
+
+namespace passtrace::view {
+namespace {
+
+AskToRun consent(bool agreed) {
+  return [agreed](const Words& command) {
+    if (!agreed)
+      fail("you did not make this copy of the recording on this machine, and it asks to run: {}. "
+           "To agree to that, start passtrace view with --yes",
+           printable(shellJoin(command)));
+    return true;
+  };
+}
+
+} // namespace
+
+Served::Served(const std::string& path, const std::optional<std::string>& otherPath, bool agreed)
+    : first_(path), jobs_(consent(agreed)) {
+  if (otherPath)
+    other_.emplace(*otherPath);
+}
+
+Response Served::answer(const Request& request) {
+  const auto generation = [&] { return first_.generation() + (other_ ? other_->generation() : 0); };
+  // An answer must not pass for one about the recording as a replay has since left it.
+  for (;;) {
+    const uint64_t before = generation();
+    std::string json = answerAbout(request.aboutOther && other_ ? *other_ : first_, request);
+    if (generation() == before)
+      return {std::move(json), before};
+  }
+}
+
+std::string Served::answerAbout(OpenRecording& recording, const Request& request) {
+  const std::string& name = request.name;
+  const auto asJob = [&](Jobs::Work work) {
+    return jobs_.answer((request.aboutOther ? "b/" : "") + request.key(), std::move(work));
+  };
+  const bool compares = other_ && !request.aboutOther;
+  if (name == "session")
+    return sessionAnswer(recording.session()->recording(),
+                         compares ? &other_->session()->recording() : nullptr, /*isSaved=*/false);
+  if (name == "replay")
+    return asJob([&recording, process = request.number("process")](const JobContext& job) {
+      recording.replay(process, OpenRecording::Need::Ir, job);
+      return "{}";
+    });
+  if (name == "compare" && compares)
+    return asJob([this](const JobContext& job) {
+      first_.replayAll(job);
+      other_->replayAll(job);
+      job.report("comparing", std::nullopt);
+      return compareAnswer(first_.session()->recording(), other_->session()->recording(),
+                           [](const std::string&) { return true; });
+    });
+  return recording.session()->answer(request);
+}
+
+} // namespace passtrace::view
