@@ -2,6 +2,7 @@
 
 #include "capture/launch/variables.h"
 #include "capture/recorder/environment.h"
+#include "capture/recorder/exit_status.h"
 #include "capture/recorder/forks.h"
 #include "capture/recorder/ir_watcher.h"
 #include "capture/recorder/replay_inputs.h"
@@ -10,6 +11,7 @@
 #include "capture/recorder/thread.h"
 #include "format/code_records.h"
 #include "format/decision_records.h"
+#include "format/exit_status.h"
 #include "format/run_file.h"
 #include "format/waits.h"
 #include "support/files.h"
@@ -31,6 +33,7 @@ uint64_t processStart;
 std::span<char*> commandLine;
 std::atomic<format::ProcessWriter*> startedWriter;
 pid_t recordedPid;
+std::atomic<uint8_t> exitStatus;
 std::string* observerProblem;
 
 std::once_flag writerStarts;
@@ -129,6 +132,8 @@ void startWriter() {
            liveObserver != nullptr ? liveObserver : static_cast<format::Observer*>(irWatcher),
        .tailKeeper = &tailKeeper()});
   recordedPid = getpid();
+  // Handlers run newest first, so one that a constructor added would run after `noteExit`.
+  on_exit([](int status, void* /*unused*/) { noteExitStatus(status); }, nullptr);
   startedWriter = writer;
 }
 
@@ -228,6 +233,12 @@ void describeProcess(format::Stream& stream) {
                                       std::string("memory was not counted: ") + obstacle});
 }
 
+void noteExitStatus(int status) {
+  // A child of vfork shares our memory.
+  if (getpid() == recordedPid)
+    exitStatus = status;
+}
+
 void finishProcess(Exit kind) {
   static std::atomic<bool> finished;
   if (startedWriter == nullptr || getpid() != recordedPid)
@@ -245,6 +256,9 @@ void finishProcess(Exit kind) {
   shareHeapCounters();
   thread->finish();
   const OwnAllocations own;
+  if (exitStatus != 0)
+    thread->stream().write(
+        format::CounterRecord{format::counter::exitStatus, UnitId::None, exitStatus});
   thread->stream().write(format::ProcessEndRecord{heapObstacle() == nullptr, processHeapUse()});
   if (kind == Exit::Normal)
     thread->stream().close();

@@ -1,6 +1,7 @@
 // Undoes what the audit library did to the environment, and notices exits that skip destructors.
 
 #include "capture/launch/variables.h"
+#include "capture/recorder/exit_status.h"
 #include "capture/recorder/heap.h"
 #include "capture/recorder/session.h"
 
@@ -33,6 +34,7 @@ ExitFunction nextExit;
 }
 
 [[noreturn]] void exitAtOnce(int status) {
+  recorder::noteExitStatus(status);
   recorder::finishProcess(recorder::Exit::Immediate);
   (nextExit != nullptr ? nextExit
                        : reinterpret_cast<ExitFunction>(dlsym(RTLD_NEXT, "_exit")))(status);

@@ -4,6 +4,7 @@
 #include "capture/probes/portable/host/imports.h"
 #include "capture/probes/portable/host/memory.h"
 #include "capture/probes/portable/replay_hooks.h"
+#include "capture/recorder/exit_status.h"
 #include "capture/recorder/failures.h"
 #include "capture/recorder/heap.h"
 #include "capture/recorder/session.h"
@@ -70,6 +71,7 @@ int countedPosixMemalign(void** block, size_t alignment, size_t size) {
 
 /// Python's multiprocessing ends its workers this way.
 [[noreturn]] void finishAndExit(int status) {
+  recorder::noteExitStatus(status);
   recorder::finishProcess(recorder::Exit::Immediate);
   _exit(status);
 }
