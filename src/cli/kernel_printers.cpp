@@ -1,9 +1,8 @@
 #include "cli/kernel_printers.h"
 
+#include "analysis/queries/report_text.h"
 #include "cli/output.h"
 #include "cli/table.h"
-#include "support/demangle.h"
-#include "support/text.h"
 
 #include <fmt/core.h>
 
@@ -15,34 +14,26 @@ void printGpuKernels(const std::vector<GpuKernel>& kernels) {
   constexpr size_t kernelsShown = 20;
   if (kernels.empty())
     return;
-  Table table({{"VGPRs", Table::Right},
-               {"AGPRs", Table::Right},
-               {"SGPRs", Table::Right},
-               {"V spills", Table::Right},
-               {"S spills", Table::Right},
-               {"scratch", Table::Right},
-               {"LDS", Table::Right},
-               {"occupancy", Table::Right},
-               {"step", Table::Right},
-               {"kernel", Table::Left, 60}});
+  const std::vector<KernelColumn> columns = kernelColumns();
+  std::vector<Table::Column> titles;
+  titles.reserve(columns.size() + 1);
+  for (const KernelColumn& column : columns)
+    titles.push_back({column.title, Table::Right});
+  titles.push_back({"kernel", Table::Left, 60});
+  Table table(titles);
   for (const GpuKernel& kernel : std::span(kernels).first(std::min(kernelsShown, kernels.size()))) {
-    const auto cell = [&](std::string_view name) {
-      return kernel.figure(name) ? formatCount(*kernel.figure(name)) : "-";
-    };
-    table.addRow(
-        {cell("vgprs"), cell("agprs"), cell("sgprs"), cell("vgpr_spills"), cell("sgpr_spills"),
-         cell("scratch_bytes"),
-         cell("lds_bytes") + (kernel.dynamicLdsBytes.value_or(0) != 0
-                                  ? " + " + formatCount(*kernel.dynamicLdsBytes)
-                                  : ""),
-         cell("occupancy"), kernel.step ? std::to_string(*kernel.step) : "-",
-         demangleName(kernel.symbol) + (kernel.device.empty() ? "" : " (" + kernel.device + ")")});
+    std::vector<std::string> cells;
+    cells.reserve(titles.size());
+    for (const KernelColumn& column : columns)
+      cells.push_back(column.cell(kernel));
+    cells.push_back(describeKernel(kernel));
+    table.addRow(std::move(cells));
   }
   printLine();
   table.print();
   if (kernels.size() > kernelsShown)
     printLine(fmt::format("({} more with --json)", kernels.size() - kernelsShown));
-  printLine("Occupancy is in waves per SIMD, and leaves out any LDS that is added at launch.");
+  printLine(occupancyNote);
 }
 
 std::string describePressure(const std::optional<PressureChange>& change) {

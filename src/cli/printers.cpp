@@ -43,26 +43,6 @@ void printDiff(const UnitDiff& diff, size_t context, size_t maxLines) {
     printLine(fmt::format("({} more lines)", formatCount(lines.size() - maxLines)));
 }
 
-std::string clockOf(const Process& process) {
-  return commonClock({std::string(process.property(format::property::clock))});
-}
-
-std::string commonClock(const std::set<std::string>& clocks) {
-  std::set<std::string> labels;
-  for (const std::string& clock : clocks)
-    labels.insert(clock == "none" ? "" : printable(clock));
-  return labels.size() > 1 ? "mixed ticks" : labels.empty() ? "" : *labels.begin();
-}
-
-std::string timeCell(std::optional<uint64_t> time, std::string_view clock) {
-  return time && !clock.empty() ? fmt::format("{} {}", formatCount(*time), clock)
-                                : durationCell(time);
-}
-
-std::string lowerBoundCell(const std::string& cell, bool atLeast) {
-  return atLeast && cell != "-" ? "at least " + cell : cell;
-}
-
 void printCaveat(const Caveat& caveat) {
   const std::string times = caveat.count > 1 ? fmt::format(" ({} times)", caveat.count) : "";
   printLine(paint(Colour::Yellow, "Note: ") + printable(caveat.explanation) + times);

@@ -1,7 +1,7 @@
 #include "cli/ranking_table.h"
 
+#include "analysis/queries/ranking_columns.h"
 #include "cli/output.h"
-#include "cli/printers.h"
 #include "cli/table.h"
 #include "support/text.h"
 
@@ -11,60 +11,6 @@
 
 namespace passtrace::cli {
 namespace {
-
-struct CostColumn {
-  std::string title;
-  bool isShown = false;
-  std::function<std::string(const Cost&)> cell;
-};
-
-std::string countCell(std::optional<uint64_t> count) {
-  return count ? formatCount(*count) : "-";
-}
-
-std::vector<CostColumn> costColumns(const Cost& total, const RankingStyle& style) {
-  const RankOrder order = style.order;
-  const auto time = [&](RankOrder which) {
-    return [which, clock = style.clock](const Cost& cost) {
-      return lowerBoundCell(timeCell(amountOf(cost, which), clock),
-                            cost.atLeast || cost.partialTime);
-    };
-  };
-  const auto share = [&total, order](const Cost& cost) {
-    return shareCell(amountOf(cost, order), amountOf(total, order));
-  };
-  const auto allocated = [](const Cost& cost) {
-    return lowerBoundCell(bytesCell(amountOf(cost, RankOrder::Alloc)),
-                          cost.atLeast || cost.partialMemory);
-  };
-  // Headers and templates hold one another, so their rows add up to nothing meaningful.
-  const bool nests = holdsNestedTime(style.by);
-  const bool byMemory = order == RankOrder::Alloc || order == RankOrder::Growth;
-  const bool bySize = order == RankOrder::Added;
-  std::vector<CostColumn> columns{
-      {"time", true, time(RankOrder::Time)},
-      {"self", nests, time(RankOrder::Self)},
-      {"waited", order == RankOrder::Waited, time(RankOrder::Waited)},
-      {"share", !nests && order != RankOrder::Growth && amountOf(total, order), share},
-      {"frontend", total.frontend.has_value(), time(RankOrder::Frontend)},
-      {"backend", total.frontend.has_value(), time(RankOrder::BackEnd)},
-      {"allocated", total.memory || byMemory, allocated},
-      {"growth", total.memory.has_value(),
-       [](const Cost& cost) { return bytesCell(amountOf(cost, RankOrder::Growth)); }},
-      {"code", total.codeSize.has_value(),
-       [](const Cost& cost) { return bytesCell(cost.codeSize); }},
-      {"added", bySize, [](const Cost& cost) { return countCell(cost.added); }},
-      {"removed", bySize, [](const Cost& cost) { return countCell(cost.removed); }},
-      {"copies", style.by == RankBy::Generic,
-       [](const Cost& cost) { return countCell(cost.copies); }},
-      {"runs", style.by != RankBy::Generic,
-       [](const Cost& cost) { return formatCount(cost.runs); }},
-      {"changed", total.changed && style.by != RankBy::Generic,
-       [](const Cost& cost) { return countCell(cost.changed); }},
-  };
-  std::erase_if(columns, [](const CostColumn& column) { return !column.isShown; });
-  return columns;
-}
 
 void addDetailRows(Table& table, std::span<const CostColumn> columns, const RankRow& row,
                    const RankingStyle& style) {
@@ -77,9 +23,7 @@ void addDetailRows(Table& table, std::span<const CostColumn> columns, const Rank
                       : column.title == "runs" || column.title == "copies"
                           ? formatCount(detail.runs)
                           : "");
-    const size_t rest = i + 1 == shown ? row.details.size() - shown : 0;
-    cells.push_back((style.by == RankBy::Generic ? "  " : "  from ") + detail.name +
-                    (rest != 0 ? fmt::format(" ({} more)", formatCount(rest)) : ""));
+    cells.push_back("  " + describeDetail(row, i, shown));
     table.addRow(std::move(cells));
   }
 }
@@ -87,7 +31,8 @@ void addDetailRows(Table& table, std::span<const CostColumn> columns, const Rank
 } // namespace
 
 void printRanking(const Ranking& ranking, const RankingStyle& style) {
-  const std::vector<CostColumn> columns = costColumns(ranking.total, style);
+  const std::vector<CostColumn> columns =
+      costColumns(ranking.total, style.by, style.order, style.clock);
   std::vector<Table::Column> titles;
   titles.reserve(columns.size() + 1);
   for (const CostColumn& column : columns)
@@ -108,18 +53,13 @@ void printRanking(const Ranking& ranking, const RankingStyle& style) {
   }
   const bool nests = holdsNestedTime(style.by);
   if (ranking.hiddenCount != 0)
-    addRow(nests ? Cost{.runs = ranking.hidden.runs, .self = ranking.hidden.self} : ranking.hidden,
-           fmt::format("({} more)", formatCount(ranking.hiddenCount)));
+    addRow(hiddenCost(ranking, style.by), describeHidden(ranking));
   if (style.withTotal && !nests)
     addRow(ranking.total, "total");
   table.print();
   if (style.withTotal && !nests && isNotable(ranking.total.waited, ranking.total.time))
     printLine(fmt::format("These times leave out {} off the CPU.",
                           formatDuration(*ranking.total.waited)));
-}
-
-bool isNotable(std::optional<uint64_t> part, std::optional<uint64_t> whole) {
-  return part.value_or(0) != 0 && whole && *part >= *whole / 20;
 }
 
 } // namespace passtrace::cli

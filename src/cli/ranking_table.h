@@ -17,7 +17,4 @@ struct RankingStyle {
 /// Columns that no row has a value for are left out.
 void printRanking(const Ranking& ranking, const RankingStyle& style);
 
-/// Whether a part is large enough to mention: a twentieth of the whole.
-bool isNotable(std::optional<uint64_t> part, std::optional<uint64_t> whole);
-
 } // namespace passtrace::cli

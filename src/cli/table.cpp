@@ -5,8 +5,6 @@
 #include "support/terminal.h"
 #include "support/text.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 namespace passtrace::cli {
@@ -66,20 +64,6 @@ void Table::print() const {
     line.erase(line.find_last_not_of(' ') + 1);
     printLine(&row == &rows_.front() ? paint(Colour::Bold, line) : line);
   }
-}
-
-std::string durationCell(std::optional<uint64_t> nanoseconds) {
-  return nanoseconds ? formatDuration(*nanoseconds) : "-";
-}
-
-std::string bytesCell(std::optional<int64_t> bytes) {
-  return bytes ? formatBytes(*bytes) : "-";
-}
-
-std::string shareCell(std::optional<uint64_t> part, std::optional<uint64_t> whole) {
-  if (!part || whole.value_or(0) == 0)
-    return "-";
-  return fmt::format("{:.1f}%", 100.0 * static_cast<double>(*part) / static_cast<double>(*whole));
 }
 
 } // namespace passtrace::cli

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
+#include "analysis/queries/cells.h"
+
 #include <string>
 #include <vector>
 
@@ -26,10 +26,5 @@ private:
   std::vector<Column> columns_;
   std::vector<std::vector<std::string>> rows_;
 };
-
-/// Cells for values that may not have been measured, which show as "-".
-std::string durationCell(std::optional<uint64_t> nanoseconds);
-std::string bytesCell(std::optional<int64_t> bytes);
-std::string shareCell(std::optional<uint64_t> part, std::optional<uint64_t> whole);
 
 } // namespace passtrace::cli

@@ -7,9 +7,6 @@
 
 namespace passtrace::view {
 
-/// Every step and phase, and the heap curve.
-std::string timelineAnswer(const Process& process, const UnitGroups& groups);
-
 /// The steps that ran on the group or changed it, and the IR that it started from.
 std::string pipelineAnswer(const Process& process, const UnitGroups& groups,
                            const UnitGroup& group);

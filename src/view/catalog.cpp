@@ -1,5 +1,6 @@
 #include "view/catalog.h"
 
+#include "analysis/queries/cells.h"
 #include "analysis/queries/selection.h"
 #include "view/unit_groups.h"
 
@@ -13,17 +14,37 @@ ProcessRow describeProcess(const Recording& recording, const Process& process) {
   std::string_view file = process.fileOf(UnitId::None);
   for (size_t i = 1; file.empty() && i < process.units.size(); ++i)
     file = process.fileOf(static_cast<UnitId>(i));
+  const std::vector<Problem> problems = reportProblems(recording, process);
+  const bool countsSteps = hasOnlyOrder(process);
   return {.process = process.index,
           .tool = process.tool,
           .file = std::string(file),
           .directory = process.directory,
-          .state = process.state,
-          .clock = std::string(process.property(format::property::clock)),
+          .device = std::string(process.property(format::property::device)),
+          .problem = problems.empty() ? std::nullopt : std::optional(problems[0].statement),
+          .clock = countsSteps ? "steps" : clockOf(process),
           .isGpu = recording.file(process.index).has(format::Lane::Gpu),
-          .start = process.startUnixNs - recording.file(0).startUnixNs(),
-          .duration = process.end,
+          .start = countsSteps ? process.firstStepId
+                               : process.startUnixNs - recording.file(0).startUnixNs(),
+          .duration = countsSteps ? process.steps.size() : process.end,
           .firstStep = process.firstStepId,
           .steps = process.steps.size()};
+}
+
+void labelProcesses(std::vector<ProcessRow>& rows) {
+  const auto pathOf = [](const ProcessRow& row) {
+    return (std::filesystem::path(row.directory) / row.file).lexically_normal();
+  };
+  std::map<std::string, size_t> numbers;
+  std::vector<FileName> files;
+  for (const ProcessRow& row : rows)
+    if (const std::filesystem::path path = pathOf(row);
+        !row.file.empty() && numbers.emplace(path, files.size()).second)
+      files.push_back({path.filename(), path});
+  const std::vector<std::string> names = distinctNames(files);
+  for (ProcessRow& row : rows)
+    row.label = (row.file.empty() ? row.tool : names[numbers[pathOf(row)]]) +
+                (row.device.empty() ? "" : " [" + row.device + "]");
 }
 
 std::vector<UnitRow> describeUnits(const Process& process) {
@@ -56,19 +77,30 @@ Catalog makeCatalog(const Recording& recording) {
     catalog.processes[process.index] = describeProcess(recording, process);
     units[process.index] = describeUnits(process);
   });
+  labelProcesses(catalog.processes);
   for (std::vector<UnitRow>& some : units)
     std::ranges::move(std::exchange(some, {}), std::back_inserter(catalog.units));
   std::ranges::stable_sort(catalog.units, std::greater(), &UnitRow::time);
   return catalog;
 }
 
+bool hasOnlyOrder(const Process& process) {
+  return clockOf(process).empty() && !timeUnit(process).empty();
+}
+
+std::string processesAnswer(const Catalog& catalog, const std::vector<size_t>& leftOut) {
+  Json json;
+  json.beginObject().field("rows", catalog.processes).field("left_out", leftOut);
+  return json.endObject().take();
+}
+
 void writeJson(Json& json, const ProcessRow& row) {
-  constexpr std::string_view states[] = {"finished", "running", "stopped"};
   json.beginObject()
       .field("process", row.process)
       .field("tool", row.tool)
       .field("file", row.file)
-      .field("state", states[static_cast<size_t>(row.state)])
+      .field("label", row.label)
+      .field("problem", row.problem)
       .field("clock", row.clock.empty() ? std::nullopt : std::optional(row.clock))
       .field("is_gpu", row.isGpu)
       .field("start", row.start)

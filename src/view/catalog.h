@@ -1,7 +1,6 @@
 #pragma once
 
-#include "model/recording.h"
-#include "support/json.h"
+#include "analysis/queries/report.h"
 
 namespace passtrace::view {
 
@@ -10,10 +9,15 @@ struct ProcessRow {
   std::string tool;
   std::string file;
   std::string directory;
-  ProcessState state{};
+  /// The file's name, with as many folders as tell it from the others; or else the tool.
+  std::string label;
+  std::string device;
+  /// The first of its problems.
+  std::optional<Statement> problem;
+  /// What `start` and `duration` count. Empty for nanoseconds.
   std::string clock;
   bool isGpu = false;
-  /// Nanoseconds from the start of the first process.
+  /// From the start of the first process, or the number of its first step.
   uint64_t start = 0;
   uint64_t duration = 0;
   uint64_t firstStep = 0;
@@ -41,6 +45,12 @@ struct Catalog {
 };
 
 Catalog makeCatalog(const Recording& recording);
+
+/// Whether a compile's times only put its steps in order, so that its timeline counts steps.
+bool hasOnlyOrder(const Process& process);
+
+/// `leftOut` are the processes whose timelines a saved page lacks.
+std::string processesAnswer(const Catalog& catalog, const std::vector<size_t>& leftOut = {});
 
 void writeJson(Json& json, const ProcessRow& row);
 void writeJson(Json& json, const UnitRow& row);

@@ -8,6 +8,7 @@
 #include "view/bundles.h"
 #include "view/compare_answer.h"
 #include "view/gpu_answer.h"
+#include "view/overview_answer.h"
 #include "view/page.h"
 
 #include <algorithm>
@@ -134,8 +135,16 @@ SavedPage savePage(Session& session, const Recording* other, const SaveOptions& 
   Bundles bundles(options.secrets);
   bundles.add({"session"},
               [&] { return sessionAnswer(session.recording(), other, /*isSaved=*/true); });
-  for (const char* name : {"report", "processes"})
+  for (const char* name : {"report", "instantiations", "advice"})
     bundles.add({name}, [&] { return session.answer({name}); });
+  bundles.add({"problems"}, [&] {
+    return problemsAnswer(session.recording(), [](const Words& /*command*/) { return false; });
+  });
+  std::vector<size_t> leftOut;
+  for (size_t process = 0; process < selection.size(); ++process)
+    if (!savesAll && selection[process].empty())
+      leftOut.push_back(process);
+  bundles.add({"processes"}, [&] { return processesAnswer(session.catalog(), leftOut); });
   bundles.close();
 
   Saved saved;

@@ -3,6 +3,7 @@
 #include "support/error.h"
 #include "support/text.h"
 #include "view/compare_answer.h"
+#include "view/overview_answer.h"
 
 namespace passtrace::view {
 namespace {
@@ -49,6 +50,10 @@ std::string Served::answerAbout(OpenRecording& recording, const Request& request
     return asJob([&recording, process = request.number("process")](const JobContext& job) {
       recording.replay(process, OpenRecording::Need::Ir, job);
       return "{}";
+    });
+  if (name == "problems")
+    return asJob([&recording](const JobContext& job) {
+      return problemsAnswer(recording.session()->recording(), job.mayRun);
     });
   if (name == "compare" && compares)
     return asJob([this](const JobContext& job) {

@@ -5,6 +5,7 @@
 #include "view/gpu_answer.h"
 #include "view/listing.h"
 #include "view/overview_answer.h"
+#include "view/timeline_answer.h"
 
 #include <algorithm>
 #include <set>
@@ -20,8 +21,14 @@ std::string Session::answer(const Request& request) {
   const std::string& name = request.name;
   if (name == "report")
     return report_.get([&] { return reportAnswer(recording_); });
+  if (name == "advice")
+    return advice_.get([&] { return adviceAnswer(recording_); });
+  if (name == "instantiations")
+    return instantiationsAnswer(recording_);
   if (name == "processes")
-    return Json().beginObject().field("rows", catalog().processes).endObject().take();
+    return processesAnswer(catalog());
+  if (name == "matches")
+    return matchesAnswer(recording_, catalog(), request.text("find"));
   if (name == "units") {
     const SearchWords words(request.text("find"));
     const std::string symbol = request.text("symbol");

@@ -48,6 +48,7 @@ private:
   const Recording recording_;
   SourceFiles& sources_;
   Lazy<std::string> report_;
+  Lazy<std::string> advice_;
   Lazy<Catalog> catalog_;
   DecisionAnswers decisions_{*this};
   std::mutex openLock_;

@@ -20,6 +20,25 @@ const recipes = {
     passtrace record -o odd -- clang-22 -O1 -g -c 'größe & #1+.c'`,
   many: String.raw`seq 10100 | sed 's/.*/define void @f&() { ret void }/' > many.ll &&
     passtrace record -o many -- opt-22 -passes=instsimplify -disable-output many.ll`,
+  troubled: String.raw`mkdir -p one two && cp poly.c one && cp tower.c two/poly.c &&
+    echo 'int f( {' > typo.c && echo '#pragma clang __debug crash' > trap.c &&
+    passtrace record -o troubled -- sh -c 'for folder in one two; do (cd $folder; clang-22 -O2 -c poly.c); done
+      for name in typo trap poly; do clang-22 -O2 -fno-crash-diagnostics -c $name.c; done'`,
+  headers: String.raw`for name in left right; do
+      echo "#include <vector>
+        namespace geo { int $name(std::vector<int> &all) { all.push_back(1); return all.size(); } }" > $name.cpp
+    done && passtrace record -o headers -- sh -c 'clang++-22 -c left.cpp; clang++-22 -c right.cpp'`,
+  "it's stuck": String.raw`echo 'constexpr int spin(int n) { while (n) --n; return n; } constexpr int x = spin(1e9);' > spin.cpp &&
+    ! passtrace record -o "it's stuck" -- sh -c \
+      'ulimit -t 1; exec clang++-22 -w -fconstexpr-steps=2000000000 -c spin.cpp'`,
+  clocks: `clang-22 -O1 -c poly.c -mllvm -print-changed 2> changed.log &&
+    passtrace import changed.log -o clocks && passtrace record -o timed -- clang-22 -c poly.c &&
+    cp timed/*.ptrace clocks`,
+  log: "clang-22 -O1 -c poly.c -mllvm -print-changed 2> poly.log && passtrace import poly.log -o log",
+  invalid: `llc-22 -O0 -stop-after=finalize-isel "$ROOT/tests/lit/replay/check-machine.ll" -o phi.mir &&
+    ! passtrace record -o invalid -- llc-22 -run-pass=branch-folder -verify-machineinstrs phi.mir`,
+  crate: `echo 'pub fn f(a: Vec<u8>, b: Vec<u32>) -> usize { a.to_vec().len() + b.to_vec().len() }' > two.rs &&
+    passtrace record -o crate -- rustc --crate-type=lib --emit=obj two.rs`,
   markup: "passtrace record -o markup -- opt-22 -passes=instcombine -disable-output markup.ll",
   crash: `! passtrace record -o crash -- opt-22 -disable-output markup.ll \
     -passes='function(instcombine,trigger-crash-function)'`,

@@ -3,7 +3,11 @@
 #include "analysis/advice/dominant_function.h"
 #include "analysis/advice/extern_templates.h"
 #include "analysis/advice/precompiled_headers.h"
+#include "analysis/queries/cells.h"
 #include "analysis/queries/cost.h"
+#include "support/text.h"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <mutex>
@@ -83,6 +87,21 @@ BuildAdvice advise(const Recording& recording) {
     return std::tie(b.saving, a.name) < std::tie(a.saving, b.name);
   });
   return advice;
+}
+
+std::string describeSaving(const Advice& advice, uint64_t buildTime) {
+  return fmt::format("{} ({})", formatDuration(advice.saving), shareCell(advice.saving, buildTime));
+}
+
+std::string describeLeftOut(const BuildAdvice& advice) {
+  return advice.leftOut == 0 ? ""
+                             : fmt::format("left out {} that did not finish or had no times",
+                                           plural(advice.leftOut, "process"));
+}
+
+std::string describeEstimates(const BuildAdvice& advice) {
+  return fmt::format("The compiles took {}. Each saving is an estimate for that change alone.",
+                     formatDuration(advice.buildTime));
 }
 
 } // namespace passtrace

@@ -38,4 +38,12 @@ struct BuildAdvice {
 
 BuildAdvice advise(const Recording& recording);
 
+/// "1.20 s (14.2%)"
+std::string describeSaving(const Advice& advice, uint64_t buildTime);
+/// Empty if no process was left out.
+std::string describeLeftOut(const BuildAdvice& advice);
+/// What follows the rows.
+std::string describeEstimates(const BuildAdvice& advice);
+constexpr std::string_view noAdvice = "found no change worth making";
+
 } // namespace passtrace

@@ -1,2 +1,2 @@
-passtrace_library(passtrace_queries passtrace_model)
+passtrace_library(passtrace_queries passtrace_model passtrace_command_support)
 passtrace_link_into_command(passtrace_queries)

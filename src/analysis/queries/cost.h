@@ -26,7 +26,7 @@ struct Cost {
   /// Instructions, or lines of IR, by which units grew and shrank.
   std::optional<uint64_t> added;
   std::optional<uint64_t> removed;
-  /// Of a function: one for each symbol in each process.
+  /// One for each symbol in each process. Only a function has it, and so no module does.
   std::optional<uint64_t> copies;
 
   std::optional<uint64_t> backEnd() const;

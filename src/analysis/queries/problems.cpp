@@ -1,6 +1,8 @@
 #include "analysis/queries/report.h"
 
+#include "analysis/queries/report_text.h"
 #include "analysis/queries/step_ir.h"
+#include "format/exit_status.h"
 #include "format/replay_records.h"
 #include "format/severities.h"
 
@@ -101,6 +103,19 @@ std::vector<Problem> findProblems(const Process& process) {
   return problems;
 }
 
+std::vector<Problem> reportProblems(const Recording& recording, const Process& process) {
+  std::vector<Problem> problems = findProblems(process);
+  if (const std::optional<uint64_t> status = counterOf(process, format::counter::exitStatus);
+      status && problems.empty())
+    problems.push_back({.kind = Problem::Failed,
+                        .file = std::string(process.fileOf(UnitId::None)),
+                        .tool = process.tool,
+                        .exitStatus = status});
+  for (Problem& problem : problems)
+    problem.statement = describeProblem(recording, problem);
+  return problems;
+}
+
 void writeJson(Json& json, const Problem& problem) {
   const auto text = [](const std::string& value) {
     return value.empty() ? std::nullopt : std::optional(value);
@@ -123,6 +138,8 @@ void writeJson(Json& json, const Problem& problem) {
       .field("heap_bytes", problem.heapAtEnd)
       .field("diagnostics", problem.diagnostics)
       .field("noticed_by", problem.noticedBy)
+      .field("exit_status", problem.exitStatus)
+      .field("statement", problem.statement)
       .endObject();
 }
 

@@ -18,6 +18,10 @@ std::string_view nameFieldOf(RankBy by) {
                                    : std::string_view(rankByNames()[static_cast<size_t>(by)]);
 }
 
+bool isOfFunction(const Cost& cost) {
+  return cost.copies.has_value();
+}
+
 } // namespace
 
 const std::vector<std::string>& rankByNames() {
@@ -85,6 +89,8 @@ void writeJson(Json& json, const RankRow& row) {
       .field("at_least", cost.atLeast)
       .field("partial_time", cost.partialTime)
       .field("partial_memory", cost.partialMemory);
+  if (row.by == RankBy::Unit)
+    json.field("is_function", isOfFunction(cost));
   if (row.by == RankBy::File)
     json.field("frontend_ns", cost.frontend).field("backend_ns", cost.backEnd());
   if (row.by == RankBy::Header)
@@ -176,11 +182,24 @@ Ranking Ranker::rank(RankOrder order, size_t limit, Nested nested) const {
   return by_ == RankBy::Generic ? rankGenerics(order, limit) : rankEntries(order, limit, nested);
 }
 
-Ranking Ranker::rankEntries(RankOrder order, size_t limit, Nested nested) const {
+Ranking Ranker::rankFunctions(size_t limit) const {
+  return rankEntries(RankOrder::Time, limit, Nested::Keep, isOfFunction);
+}
+
+Ranking Ranker::rankModules(size_t limit) const {
+  return rankEntries(RankOrder::Time, limit, Nested::Keep,
+                     [](const Cost& cost) { return !isOfFunction(cost); });
+}
+
+Ranking Ranker::rankEntries(RankOrder order, size_t limit, Nested nested,
+                            bool (*wants)(const Cost&)) const {
+  const auto isWanted = [&](size_t entry) {
+    return wants == nullptr || wants(entries_[entry].cost);
+  };
   const std::vector<const std::string*> outer = findOuterHeaders();
   std::vector<uint32_t> items;
   for (uint32_t i = 0; i < entries_.size(); ++i)
-    if (nested == Nested::Keep || outer[i] == nullptr)
+    if (isWanted(i) && (nested == Nested::Keep || outer[i] == nullptr))
       items.push_back(i);
   const size_t shown = limit == 0 ? items.size() : std::min(limit, items.size());
   const auto key = [&](const Entry& entry) {
@@ -194,7 +213,7 @@ Ranking Ranker::rankEntries(RankOrder order, size_t limit, Nested nested) const 
       },
       [&](uint32_t item) -> const Entry& { return entries_[item]; });
 
-  Ranking ranking{.hiddenCount = entries_.size() - shown};
+  Ranking ranking;
   const std::vector<std::string> fileNames = distinctNames(files_);
   std::vector<uint32_t> rowOfEntry(entries_.size(), leftOut);
   for (const uint32_t item : std::span(items).first(shown)) {
@@ -211,9 +230,13 @@ Ranking Ranker::rankEntries(RankOrder order, size_t limit, Nested nested) const 
                             .within = outer[item] != nullptr ? *outer[item] : ""});
   }
   for (size_t i = 0; i < entries_.size(); ++i) {
+    if (!isWanted(i))
+      continue;
     ranking.total += entries_[i].cost;
-    if (rowOfEntry[i] == leftOut)
+    if (rowOfEntry[i] == leftOut) {
       ranking.hidden += entries_[i].cost;
+      ++ranking.hiddenCount;
+    }
   }
   for (const ShareDetail& detail : details_)
     if (const uint32_t row = rowOfEntry[detail.share];

@@ -78,6 +78,9 @@ public:
 
   /// Largest first. A limit of 0 keeps every row.
   Ranking rank(RankOrder order, size_t limit, Nested nested = Nested::Keep) const;
+  /// The same for only the functions among the units that were added, or only the others.
+  Ranking rankFunctions(size_t limit) const;
+  Ranking rankModules(size_t limit) const;
   /// The same for the generic functions among the units that were added.
   Ranking rankGenerics(RankOrder order, size_t limit) const;
   /// The name that rows would give a file, which tells it from the others that were added.
@@ -94,7 +97,9 @@ private:
     uint32_t place = UINT32_MAX;
   };
 
-  Ranking rankEntries(RankOrder order, size_t limit, Nested nested) const;
+  /// With `wants`, the entries that it refuses are in no row and no sum.
+  Ranking rankEntries(RankOrder order, size_t limit, Nested nested,
+                      bool (*wants)(const Cost&) = nullptr) const;
   std::vector<uint32_t> addFiles(std::span<const FileName> files);
   /// By entry: the text of the header that it is within, or null.
   std::vector<const std::string*> findOuterHeaders() const;

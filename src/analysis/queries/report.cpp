@@ -1,5 +1,7 @@
 #include "analysis/queries/report.h"
 
+#include "analysis/queries/cells.h"
+#include "analysis/queries/report_text.h"
 #include "analysis/queries/totals.h"
 #include "analysis/queries/unrecorded.h"
 
@@ -29,6 +31,15 @@ void addSummary(Report& report, Cost& sum, const ProcessSummary& summary) {
   cover(report.waitCoverage, summary.cost.waited);
   cover(report.memoryCoverage, summary.cost.memory);
   cover(report.codeCoverage, summary.cost.codeSize);
+}
+
+std::optional<uint64_t> peakHeapOf(ProcessTotals& totals) {
+  const Cost& cost = totals.summary().cost;
+  if (cost.memory)
+    return cost.memory->peak;
+  if (!cost.atLeast || totals.process().heap.empty())
+    return std::nullopt;
+  return std::ranges::max(totals.process().heap, {}, &HeapSample::liveBytes).liveBytes;
 }
 
 /// Takes those of each process, and gives their steps the ids that they have in the recording.
@@ -87,7 +98,7 @@ Report makeReport(const Recording& recording, size_t rowsPerTable) {
     const ProcessSummary& summary = totals.summary();
     const size_t index = totals.index();
     if (summary.hasProblems)
-      problems[index] = findProblems(totals.process());
+      problems[index] = reportProblems(recording, totals.process());
     blowUps[index] = summary.blowUps;
     caveats[index] = summary.caveats;
     for (const Caveat& caveat : recording.file(index).verifyBeyondEvents())
@@ -95,7 +106,9 @@ Report makeReport(const Recording& recording, size_t rowsPerTable) {
     std::vector<GpuKernel> kernels;
     if (summary.hasGpuKernels)
       kernels = findGpuKernels(recording, totals.process());
+    const std::optional<uint64_t> peakHeap = peakHeapOf(totals);
     const std::scoped_lock guard(lock);
+    report.peakHeap = std::max(report.peakHeap, peakHeap);
     std::ranges::move(kernels, std::back_inserter(report.kernels));
     addSummary(report, sum, summary);
   });
@@ -109,8 +122,13 @@ Report makeReport(const Recording& recording, size_t rowsPerTable) {
   report.phases = phases.rank(RankOrder::Time, 2 * rowsPerTable);
   report.passes = passes.rank(RankOrder::Time, rowsPerTable);
   report.units = units.rank(RankOrder::Time, rowsPerTable);
+  report.functions = units.rankFunctions(rowsPerTable);
+  report.modules = units.rankModules(rowsPerTable);
+  report.functions.total = report.modules.total = report.units.total;
   report.files = files.rank(RankOrder::Time, rowsPerTable);
   report.hungryPasses = passes.rank(RankOrder::Alloc, rowsPerTable);
+  if (report.passes.total.added.value_or(0) != 0)
+    report.growingPasses = passes.rank(RankOrder::Added, rowsPerTable);
   report.headers = headers.rank(RankOrder::Time, rowsPerTable, Nested::Fold);
   report.templates = templates.rank(RankOrder::Time, rowsPerTable);
   report.constants = constants.rank(RankOrder::Time, rowsPerTable);
@@ -143,17 +161,19 @@ void writeJson(Json& json, const Report& report) {
   const auto measured = [&](uint64_t value) {
     return report.memory ? std::optional(value) : std::nullopt;
   };
+  const std::string clock = commonClock(report.clocks);
   json.beginObject()
       .field("processes", report.processes)
       .field("steps", report.steps)
       .field("versions", report.versions)
       .field("recording_bytes", report.bytes)
+      .field("clock", clock.empty() ? std::nullopt : std::optional(clock))
       .field("time_ns", report.time)
       .field("recorder_ns", report.recorderTime)
       .field("waited_ns", report.waited)
       .field("alloc_bytes", measured(memory.bytes))
       .field("alloc_count", measured(memory.allocations))
-      .field("peak_bytes", measured(memory.peak))
+      .field("peak_bytes", report.peakHeap)
       .field("code_bytes", report.codeSize)
       .field("at_least", report.atLeast);
   json.key("measured_processes")
@@ -167,6 +187,7 @@ void writeJson(Json& json, const Report& report) {
   for (const auto& [tool, count] : report.tools)
     json.field(tool, count);
   json.endObject()
+      .field("totals", describeTotals(report))
       .field("outcomes", report.outcomes)
       .field("problems", report.problems)
       .field("caveats", report.caveats)
@@ -174,14 +195,18 @@ void writeJson(Json& json, const Report& report) {
       .field("phases", report.phases.rows)
       .field("passes", report.passes.rows)
       .field("units", report.units.rows)
+      .field("functions", report.functions.rows)
+      .field("modules", report.modules.rows)
       .field("files", report.files.rows)
       .field("passes_by_alloc", report.hungryPasses.rows)
+      .field("passes_by_added", report.growingPasses.rows)
       .field("headers", report.headers.rows)
       .field("templates", report.templates.rows)
       .field("constants", report.constants.rows)
       .field("concepts", report.concepts.rows)
       .field("generics", report.generics.rows)
       .field("blow_ups", report.blowUps)
+      .field("growth", describeGrowth(report))
       .endObject();
 }
 

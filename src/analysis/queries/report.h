@@ -8,6 +8,24 @@
 
 namespace passtrace {
 
+/// One finding, in the words that a terminal and the viewer both show.
+struct Statement {
+  struct Command {
+    std::string purpose;
+    std::string line;
+  };
+  /// "Failed", "Unfinished", "Running" or "Growth".
+  std::string label;
+  std::string text;
+  /// What the compiler said.
+  std::vector<std::string> diagnostics;
+  std::vector<std::string> notes;
+  std::vector<Command> commands;
+  /// The step to look at, and the full name of its unit, which `text` may shorten.
+  std::optional<uint64_t> step;
+  std::string unitName;
+};
+
 /// A step that failed, or that was running when its process stopped, or still is.
 struct Problem {
   enum Kind : uint8_t { Failed, Unfinished, Running };
@@ -32,6 +50,10 @@ struct Problem {
   std::vector<std::string> diagnostics;
   /// The verifier that stopped the compile, where `step` is the one that left the IR invalid.
   std::optional<uint64_t> noticedBy;
+  /// Set where the process's status is all that shows a failure.
+  std::optional<uint64_t> exitStatus;
+  /// Filled in by `reportProblems`.
+  Statement statement;
 };
 
 /// The processes that a total covers.
@@ -54,6 +76,8 @@ struct Report {
   std::optional<uint64_t> waited;
   /// Summed, with the highest peak of any one process.
   std::optional<MemoryUse> memory;
+  /// That peak, or the top of the heap curve of a process that stopped before it gave its totals.
+  std::optional<uint64_t> peakHeap;
   std::optional<uint64_t> codeSize;
   Coverage timeCoverage;
   Coverage waitCoverage;
@@ -69,8 +93,12 @@ struct Report {
   Ranking phases;
   Ranking passes;
   Ranking units;
+  /// The same in two parts. Each has the total of both.
+  Ranking functions;
+  Ranking modules;
   Ranking files;
   Ranking hungryPasses;
+  Ranking growingPasses;
   Ranking headers;
   Ranking templates;
   Ranking constants;
@@ -89,6 +117,8 @@ struct Report {
 
 Report makeReport(const Recording& recording, size_t rowsPerTable);
 
+void writeJson(Json& json, const Statement::Command& command);
+void writeJson(Json& json, const Statement& statement);
 void writeJson(Json& json, const Problem& problem);
 void writeJson(Json& json, const Caveat& caveat);
 void writeJson(Json& json, const Report& report);
@@ -96,5 +126,7 @@ void writeJson(Json& json, const Report& report);
 Problem problemOfStep(const Process& process, StepIndex index);
 /// The innermost steps that failed or did not finish.
 std::vector<Problem> findProblems(const Process& process);
+/// Those or, without any, an exit with an error. Each has its statement.
+std::vector<Problem> reportProblems(const Recording& recording, const Process& process);
 
 } // namespace passtrace

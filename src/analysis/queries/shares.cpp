@@ -3,12 +3,23 @@
 #include "analysis/queries/growth.h"
 #include "format/checksum.h"
 #include "format/waits.h"
+#include "support/text.h"
 
 #include <algorithm>
 #include <unordered_set>
 #include <utility>
 
 namespace passtrace {
+namespace {
+
+/// Modules have symbols too, in MLIR and XLA.
+bool ranksAsFunction(const Unit& unit) {
+  if (unit.level == Level::Mlir || unit.level == Level::Hlo)
+    return contains(unit.kind, "func") || contains(unit.kind, "computation");
+  return unit.isSymbol && !contains(unit.kind, "module");
+}
+
+} // namespace
 
 uint32_t SharesBuilder::addFile(const Process& process, std::string_view written) {
   if (written.empty())
@@ -119,7 +130,9 @@ Shares ShareMaker::byUnit() const {
     Cost cost = costOfUnit(i);
     const bool isNewCopy = unit.isSymbol && symbols.insert(originalSymbol(unit.name)).second;
     if (unit.isSymbol)
-      cost += {.codeSize = codeSizes_[i], .copies = isNewCopy ? 1 : 0};
+      cost += {.codeSize = codeSizes_[i]};
+    if (ranksAsFunction(unit))
+      cost.copies = isNewCopy ? 1 : 0;
     const uint32_t row = shares.addRow(unit.name.empty() ? unit.kind : unit.name,
                                        shares.addFile(process_, sources_.fileOf(id)));
     shares.row(row).isSymbol |= unit.isSymbol;

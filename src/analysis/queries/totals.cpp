@@ -41,7 +41,7 @@ std::vector<Caveat> caveatsOf(const Process& process) {
   return caveats;
 }
 
-ProcessSummary summarise(const Process& process) {
+ProcessSummary summarise(const Recording& recording, const Process& process) {
   const std::string_view clock = process.property(format::property::clock);
   ProcessSummary summary{
       .tool = process.tool,
@@ -54,7 +54,7 @@ ProcessSummary summarise(const Process& process) {
                .atLeast = process.state != ProcessState::Finished,
                .waited = waitOf(process)},
       .recorderTime = counterOf(process, format::counter::recorderTime),
-      .hasProblems = !findProblems(process).empty(),
+      .hasProblems = !reportProblems(recording, process).empty(),
       .hasGpuKernels = counterOf(process, format::kernelCounters.back().name).has_value(),
       .caveats = caveatsOf(process),
       .blowUps = findBlowUps(process)};
@@ -100,7 +100,7 @@ void appendTotals(const Recording& recording, size_t index) {
   };
   std::string start;
   format::appendVarint(start, *fingerprint);
-  addChunk(start, summarise(process));
+  addChunk(start, summarise(recording, process));
   const ShareMaker maker(process);
   while (stream < chunkCount)
     addChunk({}, maker.sharesBy(static_cast<RankBy>(stream - 1)));
@@ -117,7 +117,7 @@ ProcessTotals::ProcessTotals(const Recording& recording, size_t index)
   if (readSummary())
     return;
   kept_.reset();
-  summary_ = summarise(process());
+  summary_ = summarise(recording, process());
 }
 
 bool ProcessTotals::readSummary() try {

@@ -2,7 +2,6 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/printers.h"
-#include "cli/table.h"
 #include "support/terminal.h"
 #include "support/text.h"
 
@@ -12,8 +11,7 @@ namespace passtrace::cli {
 namespace {
 
 void printAdvice(const Advice& advice, uint64_t buildTime) {
-  printLine(fmt::format("{} ({})  {}  {}", paint(Colour::Bold, formatDuration(advice.saving)),
-                        shareCell(advice.saving, buildTime),
+  printLine(fmt::format("{}  {}  {}", paint(Colour::Bold, describeSaving(advice, buildTime)),
                         paint(Colour::Cyan, nameOf(advice.kind)),
                         elideMiddle(printable(advice.name), 100)));
   printLine("  " + printable(advice.text));
@@ -35,10 +33,9 @@ public:
     const BuildAdvice advice = advise(Recording(path_));
     warnOfDamage(advice.caveats);
     if (advice.leftOut != 0)
-      printWarning(fmt::format("left out {} that did not finish or had no times",
-                               plural(advice.leftOut, "process")));
+      printWarning(describeLeftOut(advice));
     if (advice.rows.empty()) {
-      printNote("found no change worth making; `passtrace report` says where the time goes");
+      printNote(fmt::format("{}; `passtrace report` says where the time goes", noAdvice));
       return Done;
     }
     const uint64_t limit = limit_.value_or(json_ ? 0 : 10);
@@ -50,8 +47,7 @@ public:
       return Done;
     if (shown < advice.rows.size())
       printLine(fmt::format("({} more)", formatCount(advice.rows.size() - shown)));
-    printLine(fmt::format("The compiles took {}. Each saving is an estimate for that change alone.",
-                          formatDuration(advice.buildTime)));
+    printLine(describeEstimates(advice));
     return Done;
   }
 

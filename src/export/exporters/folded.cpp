@@ -1,5 +1,6 @@
 // Folded stacks for flame graphs: `tool;file;phase;pass;nested pass WEIGHT`.
 
+#include "analysis/queries/cells.h"
 #include "export/exporters/output_file.h"
 #include "export/exporters/registry.h"
 #include "export/exporters/timeline.h"

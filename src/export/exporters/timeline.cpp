@@ -1,5 +1,6 @@
 #include "export/exporters/timeline.h"
 
+#include "analysis/queries/cells.h"
 #include "support/demangle.h"
 
 #include <algorithm>
@@ -106,18 +107,6 @@ const std::string& frameName(const Process& process, const Step& step) {
   const bool namedByUnit =
       unit.kind == format::unit_kind::header || unit.kind == format::unit_kind::instantiation;
   return namedByUnit ? unit.name : process.pass(step.pass).name;
-}
-
-std::string_view timeUnit(const Process& process) {
-  const std::string_view clock = process.property(format::property::clock);
-  const auto hasOrderOnly = [](const Step& step) {
-    return !step.timed && step.status != StepStatus::Unfinished;
-  };
-  if (clock == "none" ||
-      (std::ranges::none_of(process.steps, [](const Step& step) { return step.timed; }) &&
-       std::ranges::any_of(process.steps, hasOrderOnly)))
-    return "steps";
-  return clock;
 }
 
 const SliceLabel& SliceLabeller::label(const Track& track, const Slice& slice) {

@@ -68,9 +68,6 @@ struct SliceLabel {
 
 /// What a step is called on a timeline or a flame graph: its pass, or its header or template.
 const std::string& frameName(const Process& process, const Step& step);
-/// "cycles" or "instructions" where times count those, "steps" where they only give the order, and
-/// empty for nanoseconds.
-std::string_view timeUnit(const Process& process);
 
 class SliceLabeller {
 public:

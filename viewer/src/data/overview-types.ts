@@ -1,51 +1,73 @@
 import type { Caveat } from "./types";
 
-export interface RankRow {
-  name: string;
-  /** The symbol, in a ranking of units. */
-  unit?: string;
-  file: string | null;
-  runs: number;
-  changed: number | null;
-  time_ns: number | null;
-  alloc_bytes: number | null;
-  code_bytes: number | null;
-  /** Something in it did not finish, so its time and memory are lower bounds. */
-  at_least: boolean;
+/** One finding of `passtrace report`, in its words. */
+export interface Statement {
+  label: "Failed" | "Unfinished" | "Running" | "Growth";
+  text: string;
+  /** What the compiler said. */
+  diagnostics: string[];
+  notes: string[];
+  commands: { purpose: string; line: string }[];
+  /** The step to look at, and the full name of its unit. */
+  step: number | null;
+  unit_name: string | null;
 }
 
-export interface Problem {
-  status: "failed" | "unfinished";
-  running: boolean;
-  step: number | null;
-  pass: string | null;
-  breadcrumb: string | null;
-  file: string | null;
-  tool: string;
-  phase: string | null;
-  has_input_ir: boolean;
-  in_recorder: boolean;
-  diagnostics: string[];
+export interface Total {
+  label: string;
+  /** The figure that `text` starts with. */
+  value: string;
+  text: string;
+}
+
+export interface RankRow {
+  name: string;
+  /** One for each column, as the command line prints it. */
+  cells: string[];
+  /** To sort by. These two are absent in the row that stands for all the rest. */
+  amounts?: (number | null)[];
+  link?: { view: string; params: Record<string, string> };
+  /** Its costliest place or instance. */
+  detail?: string;
+}
+
+export interface RankTable {
+  title: string;
+  columns: string[];
+  /** One of the columns. */
+  ranked_by?: string;
+  rows: RankRow[];
+  note?: string;
 }
 
 export interface Report {
   processes: number;
-  steps: number;
-  versions: number;
-  recording_bytes: number;
-  time_ns: number | null;
-  recorder_ns: number | null;
-  alloc_bytes: number | null;
-  peak_bytes: number | null;
-  code_bytes: number | null;
-  at_least: boolean;
-  tools: Record<string, number>;
+  totals: Total[];
   outcomes: string[];
-  problems: Problem[];
+  problems: Statement[];
   caveats: Caveat[];
-  phases: RankRow[];
-  passes: RankRow[];
-  units: RankRow[];
-  files: RankRow[];
-  passes_by_alloc: RankRow[];
+  growth: Statement[];
+  tables: RankTable[];
+  /** These say whether it is worth asking for `problems`, `instantiations` and `advice`. */
+  stopped_in_verifier: boolean;
+  has_instantiations: boolean;
+  has_compile_times: boolean;
+}
+
+export interface AdviceRow {
+  saving: string;
+  kind: string;
+  name: string;
+  /** Of a function. */
+  symbol: string | null;
+  text: string;
+  /** To put in a header. */
+  lines: string[];
+}
+
+export interface OverviewAnswers {
+  report: Report;
+  problems: { problems: Statement[] };
+  instantiations: { tables: RankTable[] };
+  advice: { rows: AdviceRow[]; notes: string[] };
 }

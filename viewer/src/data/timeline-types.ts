@@ -1,12 +1,17 @@
+import type { Statement } from "./overview-types";
+
 export interface ProcessRow {
   process: number;
   tool: string;
   file: string;
-  state: "finished" | "running" | "stopped";
-  /** Set where time counts something other than nanoseconds. */
+  /** Tells it from the processes of other files. */
+  label: string;
+  /** The first of those that `passtrace report` lists for it. */
+  problem: Statement | null;
+  /** Set where its axis counts something other than nanoseconds: cycles, instructions or steps. */
   clock: string | null;
   is_gpu: boolean;
-  /** From the start of the recording. */
+  /** From the start of the recording, or the number of its first step. */
   start: number;
   duration: number;
   first_step: number;
@@ -31,8 +36,10 @@ export interface StepColumns {
 
 export interface Timeline {
   threads: string[];
-  passes: { name: string; container: boolean }[];
+  passes: { name: string; pipeline_name: string; container: boolean }[];
   units: string[];
+  /** For each unit, the other names that a search knows it by. */
+  aliases: string[];
   steps: StepColumns;
   phases: {
     name: string;
@@ -44,4 +51,23 @@ export interface Timeline {
   }[];
   heap_times: number[];
   heap_bytes: number[];
+}
+
+/** What a search finds in one process. `first`, `last` and `slowest` are steps. */
+export interface ProcessMatches {
+  process: number;
+  count: number;
+  first: number;
+  last: number;
+  slowest: number;
+  /** Of the slowest. A pass manager only counts where nothing else matches. */
+  is_pass: boolean;
+  time: number;
+}
+
+export interface TimelineAnswers {
+  /** `left_out` are the processes whose timelines a saved page lacks. */
+  processes: { rows: ProcessRow[]; left_out: number[] };
+  timeline: Timeline;
+  matches: { rows: ProcessMatches[] };
 }

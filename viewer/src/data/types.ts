@@ -4,16 +4,13 @@
 import type { Comparison } from "./compare-types";
 import type { Decision, Decisions } from "./decision-types";
 import type { Dispatch } from "./gpu-types";
-import type { Report } from "./overview-types";
+import type { OverviewAnswers } from "./overview-types";
 import type { Diff, History, Pipeline, UnitRow } from "./pipeline-types";
-import type { ProcessRow, Timeline } from "./timeline-types";
+import type { TimelineAnswers } from "./timeline-types";
 
-export interface Answers {
+export interface Answers extends OverviewAnswers, TimelineAnswers {
   session: Session;
   replay: object;
-  report: Report;
-  processes: { rows: ProcessRow[] };
-  timeline: Timeline;
   units: Listing<UnitRow>;
   pipeline: Pipeline;
   diff: Diff;

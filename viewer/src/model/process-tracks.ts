@@ -1,12 +1,13 @@
 import type { ProcessRow, Timeline } from "../data/timeline-types";
 import { linkTo } from "../route";
-import { formatBytes, formatCount, formatDuration } from "./format";
+import { formatBytes, formatCount, formatDuration, plural } from "./format";
 import { lanesByDepth, type SpanInfo, type Track } from "./tracks";
 
 const outcomes: Record<string, string> = { c: "changed the IR", f: "failed", u: "unfinished" };
 
-function clockFormat(clock: string | null): (time: number | null) => string {
-  return clock === null ? formatDuration : formatCount;
+/** A length on a process's axis. */
+export function formatLength(length: number, clock: string | null): string {
+  return clock === null ? formatDuration(length) : plural(length, clock.replace(/s$/, ""));
 }
 
 /** The process that ran a step. */
@@ -14,45 +15,41 @@ export function processOfStep(processes: ProcessRow[], step: number): ProcessRow
   return processes.findLast((process) => process.first_step <= step);
 }
 
-function indexesByThread(threadOfEach: number[]): number[][] {
+function indexesByThread(threadOfEach: number[], first = 0): number[][] {
   const groups: number[][] = [];
-  threadOfEach.forEach((thread, index) => (groups[thread] ??= []).push(index));
+  threadOfEach.forEach((thread, index) => (groups[thread] ??= []).push(first + index));
   return groups;
 }
 
 /** The heap, and each thread's phases and steps, with times moved on by `offset`. */
 export function processTracks(process: ProcessRow, timeline: Timeline, offset: number): Track[] {
   const { steps, phases } = timeline;
-  const format = clockFormat(process.clock);
-  const measure = (time: number) => `${format(time)} ${process.clock ?? ""}`.trim();
+  const format = process.clock === null ? formatDuration : formatCount;
+  const measure = (length: number) => formatLength(length, process.clock);
 
+  // Its items are the steps' numbers in the recording.
   const describeSteps = {
-    info(step: number): SpanInfo {
+    itemName: "step",
+    info(id: number): SpanInfo {
+      const step = id - process.first_step;
       const pass = timeline.passes[steps.pass[step] ?? 0];
-      const opens = steps.opens[step];
+      const outcome = steps.outcome.charAt(step);
+      const isRunning = outcome === "u" && process.problem?.label === "Running";
+      const usual = pass?.container ? "muted" : undefined;
       return {
         name: pass?.name ?? "",
         detail: process.is_gpu ? undefined : timeline.units[steps.unit[step] ?? 0],
-        tone: "fu".includes(steps.outcome.charAt(step))
-          ? "bad"
-          : pass?.container
-            ? "muted"
-            : undefined,
-        link: () =>
-          opens
-            ? linkTo("pipeline", {
-                unit: `${process.process}.${opens}`,
-                step: process.first_step + step,
-              })
-            : undefined,
+        tone: isRunning ? "running" : "fu".includes(outcome) ? "bad" : usual,
+        link: () => (process.is_gpu ? undefined : linkTo("pipeline", { step: id })),
       };
     },
-    facts(step: number): string[] {
+    facts(id: number): string[] {
+      const step = id - process.first_step;
       const self = steps.self[step] ?? null;
       const alloc = steps.alloc[step] ?? null;
       const bound = steps.outcome.charAt(step) === "u" ? "at least " : "";
       return [
-        `step ${process.first_step + step}`,
+        `step ${id}`,
         self === null
           ? "not timed"
           : `${bound}${measure(steps.duration[step] ?? 0)} (self ${format(self)})`,
@@ -61,7 +58,8 @@ export function processTracks(process: ProcessRow, timeline: Timeline, offset: n
       ].filter(Boolean);
     },
   };
-  const stepSpan = (step: number) => {
+  const stepSpan = (id: number) => {
+    const step = id - process.first_step;
     const start = offset + (steps.start[step] ?? 0);
     return { start, end: start + (steps.duration[step] ?? 0), depth: steps.depth[step] ?? 0 };
   };
@@ -70,6 +68,7 @@ export function processTracks(process: ProcessRow, timeline: Timeline, offset: n
     return { start: offset + start, end: offset + end, depth };
   };
   const describePhases = {
+    itemName: `phase-${process.process}`,
     info: (index: number) => ({ name: phases[index]?.name ?? "" }),
     facts: (index: number) => [
       phases[index]?.finished ? "phase" : "unfinished phase",
@@ -91,7 +90,7 @@ export function processTracks(process: ProcessRow, timeline: Timeline, offset: n
     });
   }
   const phasesOf = indexesByThread(phases.map((phase) => phase.thread));
-  const stepsOf = indexesByThread(steps.thread);
+  const stepsOf = indexesByThread(steps.thread, process.first_step);
   timeline.threads.forEach((name, thread) => {
     tracks.push(...lanesByDepth("Phases", phasesOf[thread] ?? [], phaseSpan, describePhases));
     tracks.push(...lanesByDepth(name, stepsOf[thread] ?? [], stepSpan, describeSteps));

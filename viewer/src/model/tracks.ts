@@ -4,7 +4,7 @@ export interface SpanInfo {
   name: string;
   /** Follows the name where there is room. */
   detail?: string;
-  tone?: "muted" | "bad";
+  tone?: "muted" | "bad" | "running";
   /** Where a click leads. */
   link?: () => string | undefined;
 }
@@ -15,12 +15,16 @@ export interface Lane {
   label: string;
   starts: number[];
   ends: number[];
-  /** For each span, a number that `info` and `facts` understand. */
+  /** For each span, a number that `info` and `facts` understand. They ascend. */
   items: number[];
+  /** What the items count. An address selects a span as `NAME-ITEM`, such as `step-120`. */
+  itemName: string;
   info: (item: number) => SpanInfo;
   facts: (item: number) => string[];
   /** Set on a row that opens and closes the rows below it. */
   open?: boolean;
+  /** The spans that a search found. The others are dimmed. */
+  found?: Lane;
 }
 
 export interface Curve {
@@ -37,6 +41,35 @@ export type Track = Lane | Curve;
 export interface TimeRange {
   from: number;
   to: number;
+}
+
+/** A span of a lane, or a sample of a curve. */
+export interface Spot {
+  track: number;
+  span: number;
+}
+
+export function nameOfSpan(lane: Lane, span: number): string {
+  return `${lane.itemName}-${lane.items[span] ?? 0}`;
+}
+
+export function findSpan(tracks: Track[], name = ""): Spot | undefined {
+  const [, itemName, item] = /^(.+)-(\d+)$/.exec(name) ?? [];
+  for (const [track, lane] of tracks.entries()) {
+    if (lane.kind !== "lane" || lane.itemName !== itemName) continue;
+    const span = firstAbove(lane.items, Number(item)) - 1;
+    if (lane.items[span] === Number(item)) return { track, span };
+  }
+  return undefined;
+}
+
+export function withFound(lane: Lane, isFound: (item: number) => boolean): Lane {
+  const spans = [...lane.items.keys()].filter((span) => isFound(lane.items[span] ?? 0));
+  const pick = (values: number[]) => spans.map((span) => values[span] ?? 0);
+  return {
+    ...lane,
+    found: { ...lane, starts: pick(lane.starts), ends: pick(lane.ends), items: pick(lane.items) },
+  };
 }
 
 export function heightOf(track: Track): number {
@@ -76,7 +109,7 @@ export function lanesByDepth(
   label: string,
   items: Iterable<number>,
   spanOf: (item: number) => NestedSpan,
-  describe: Pick<Lane, "info" | "facts">,
+  describe: Pick<Lane, "itemName" | "info" | "facts">,
 ): Lane[] {
   const lanes: Lane[] = [];
   for (const item of items) {

@@ -29,6 +29,8 @@ const groups: Record<string, [keys: string, action: string][]> = {
     ["f", "Fit the selection"],
     ["0", "Zoom out"],
     ["Enter", "Open the selection"],
+    ["n p", "Next or previous match"],
+    ["m", "Slowest match"],
   ],
 };
 

@@ -4,16 +4,16 @@ import {
   roundStep,
   type Curve,
   type Lane,
+  type Spot,
   type TimeRange,
   type Track,
 } from "../model/tracks";
 
-export const labelWidth = 190;
 export const axisHeight = 24;
 
-export interface Spot {
-  track: number;
-  span: number;
+/** Of the column of labels, in a chart of this width. */
+export function labelWidthIn(width: number): number {
+  return Math.min(Math.round(width * 0.22), 190);
 }
 
 export interface Scene {
@@ -25,12 +25,14 @@ export interface Scene {
   height: number;
   scrollTop: number;
   formatTime: (time: number) => string;
-  marked?: Spot;
-  /** Spans whose name lacks this text are dimmed. */
-  search: string;
+  selected?: Spot;
+  hovered?: Spot;
+  /** For each name, where the part starts that tells it from the others. */
+  cuts: Map<string, number>;
 }
 
-const hues = [212, 28, 152, 265, 46, 188, 328, 96, 236, 12, 172, 292];
+/** Red is for what failed. */
+const hues = [212, 30, 152, 265, 46, 188, 310, 96, 236, 68, 172, 288];
 
 export function hueOf(name: string): number {
   let hash = 0;
@@ -39,6 +41,7 @@ export function hueOf(name: string): number {
 }
 
 class Painter {
+  private readonly left: number;
   private readonly scale: number;
   private readonly colours = new Map<string, string>();
 
@@ -46,7 +49,8 @@ class Painter {
     private readonly pen: CanvasRenderingContext2D,
     private readonly scene: Scene,
   ) {
-    this.scale = (scene.width - labelWidth) / (scene.range.to - scene.range.from);
+    this.left = labelWidthIn(scene.width);
+    this.scale = (scene.width - this.left) / (scene.range.to - scene.range.from);
   }
 
   paint(): void {
@@ -62,7 +66,7 @@ class Painter {
       const y = (scene.tops[index] ?? 0) - scene.scrollTop + axisHeight;
       if (!track || y > scene.height) break;
       if (track.kind === "curve") this.curve(track, y);
-      else this.lane(track, y, scene.marked?.track === index ? scene.marked.span : undefined);
+      else this.lane(track, index, y + (heightOf(track) - 19) / 2);
       this.label(track, y);
     }
     this.axis(ticks);
@@ -78,8 +82,8 @@ class Painter {
   }
 
   private xOf(time: number): number {
-    const x = labelWidth + (time - this.scene.range.from) * this.scale;
-    return Math.min(Math.max(x, labelWidth), this.scene.width);
+    const x = this.left + (time - this.scene.range.from) * this.scale;
+    return Math.min(Math.max(x, this.left), this.scene.width);
   }
 
   private ticks(): number[] {
@@ -96,11 +100,13 @@ class Painter {
     pen.fillRect(0, 0, scene.width, axisHeight);
     pen.fillStyle = this.colour("line");
     pen.fillRect(0, axisHeight - 1, scene.width, 1);
-    pen.fillRect(labelWidth - 1, 0, 1, scene.height);
+    pen.fillRect(this.left - 1, 0, 1, scene.height);
     pen.fillStyle = this.colour("muted");
     // Three digits cannot tell close ticks apart, so those count from the first.
     const first = ticks[0] ?? 0;
-    const relative = first > 5 * (scene.range.to - scene.range.from);
+    const relative =
+      first > 5 * (scene.range.to - scene.range.from) &&
+      scene.formatTime(first) === scene.formatTime(first + 1);
     for (const tick of ticks) {
       const text =
         relative && tick > first ? `+${scene.formatTime(tick - first)}` : scene.formatTime(tick);
@@ -108,38 +114,63 @@ class Painter {
     }
   }
 
-  private text(text: string, x: number, y: number, room: number): void {
+  /** What comes before `telling` gives way first. */
+  private text(text: string, x: number, y: number, room: number, telling = 0): void {
     if (room < 16) return;
     const width = this.pen.measureText(text).width;
     const kept = Math.floor((text.length * room) / width) - 2;
+    const head = Math.floor(kept / 3);
+    const resume = Math.min(telling, text.length - (kept - head));
     if (width <= room) this.pen.fillText(text, x, y);
+    else if (kept > 8 && telling > kept - 8 && resume > head + 1)
+      this.text(`${text.slice(0, head)}…${text.slice(resume)}`, x, y, room);
     else if (kept > 1) this.pen.fillText(`${text.slice(0, kept)}…`, x, y, room);
   }
 
   private label(track: Track, y: number): void {
-    const open = track.kind === "lane" ? track.open : undefined;
+    const { pen, scene } = this;
+    const heading = track.kind === "lane" && track.open !== undefined ? track : undefined;
+    const isBad = heading?.info(heading.items[0] ?? 0).tone === "bad";
     if (track.label) {
-      this.pen.fillStyle = this.colour(open === undefined ? "line-soft" : "line");
-      this.pen.fillRect(0, y - 1, this.scene.width, 1);
+      pen.fillStyle = this.colour(heading ? "line" : "line-soft");
+      pen.fillRect(0, y - 1, scene.width, 1);
     }
-    this.pen.fillStyle = this.colour(open === undefined ? "muted" : "text");
+    pen.fillStyle = this.colour(isBad ? "bad" : heading ? "text" : "muted");
     const middle = y + Math.min(heightOf(track), 24) / 2;
-    if (open !== undefined) this.pen.fillText(open ? "▾" : "▸", 8, middle);
-    this.text(track.label, 22, middle, labelWidth - 28);
+    if (heading) pen.fillText(heading.open ? "▾" : "▸", 8, middle);
+    if (isBad) pen.fillText("✕", this.left - 16, middle);
+    const room = this.left - (isBad ? 42 : 28);
+    this.text(track.label, 22, middle, room, scene.cuts.get(track.label));
     if (track.kind === "curve")
-      this.text(`peak ${track.format(track.peak)}`, 22, middle + 16, labelWidth - 28);
+      this.text(`peak ${track.format(track.peak)}`, 22, middle + 16, room);
   }
 
-  private lane(lane: Lane, top: number, marked: number | undefined): void {
+  private lane(lane: Lane, index: number, y: number): void {
     const { pen, scene } = this;
-    const y = top + (heightOf(lane) - 19) / 2;
-    for (let span = firstAbove(lane.ends, scene.range.from); span < lane.starts.length;) {
+    pen.globalAlpha = lane.found ? 0.18 : 1;
+    this.spans(lane, y, lane.open === undefined ? 1 : 3);
+    pen.globalAlpha = 1;
+    // On top of the others, as a match may be far narrower than a pixel.
+    if (lane.found) this.spans(lane.found, y, 3);
+    for (const spot of [scene.hovered, scene.selected]) {
+      if (spot?.track !== index) continue;
+      const [start, end] = [lane.starts[spot.span] ?? 0, lane.ends[spot.span] ?? 0];
+      if (end < scene.range.from || start > scene.range.to) continue;
+      const x = this.xOf(start);
+      pen.strokeStyle = this.colour("text");
+      pen.lineWidth = spot === scene.selected ? 2 : 1;
+      pen.strokeRect(x, y + 1, Math.max(this.xOf(end) - x, 1), 17);
+    }
+  }
+
+  private spans(lane: Lane, y: number, leastWidth: number): void {
+    const { pen, scene } = this;
+    for (let span = firstAbove(lane.ends, scene.range.from - 1); span < lane.starts.length;) {
       const start = lane.starts[span] ?? 0;
       if (start > scene.range.to) break;
-      const x = this.xOf(start);
-      const width = Math.max(this.xOf(lane.ends[span] ?? 0) - x, 1);
+      const x = Math.min(this.xOf(start), scene.width - leastWidth);
+      const width = Math.max(this.xOf(lane.ends[span] ?? 0) - x, leastWidth);
       const { name, detail, tone } = lane.info(lane.items[span] ?? 0);
-      pen.globalAlpha = `${name} ${detail ?? ""}`.toLowerCase().includes(scene.search) ? 1 : 0.18;
       pen.fillStyle = tone
         ? this.colour(`span-${tone}`)
         : `hsl(${hueOf(name)} ${this.colour("span-shade")})`;
@@ -150,18 +181,18 @@ class Painter {
         pen.fillStyle = this.colour("muted");
         this.text(name, x + 7, y + 10, this.xOf(lane.starts[span + 1] ?? Infinity) - x - 12);
       } else if (width > 28) {
-        pen.fillStyle = this.colour("text");
-        this.text(detail ? `${name}  ${detail}` : name, x + 4, y + 10, width - 8);
+        pen.fillStyle = this.colour(tone === "bad" ? "page" : "text");
+        this.caption(name, detail ?? "", x + 4, y + 10, width - 8);
       }
       // Spans that end inside the pixel just painted would not show.
       span = firstAbove(lane.ends, start + 1 / this.scale, span + 1);
     }
-    pen.globalAlpha = 1;
-    if (marked === undefined) return;
-    const x = this.xOf(lane.starts[marked] ?? 0);
-    pen.strokeStyle = this.colour("text");
-    pen.lineWidth = 1.5;
-    pen.strokeRect(x, y + 1, Math.max(this.xOf(lane.ends[marked] ?? 0) - x, 1), 17);
+  }
+
+  private caption(name: string, detail: string, x: number, y: number, room: number): void {
+    this.text(name, x, y, room, this.scene.cuts.get(name));
+    const taken = this.pen.measureText(`${name}  `).width;
+    this.text(detail, x + taken, y, room - taken, this.scene.cuts.get(detail));
   }
 
   private curve(curve: Curve, top: number): void {
@@ -188,7 +219,7 @@ export function paintScene(canvas: HTMLCanvasElement, scene: Scene): void {
   canvas.width = scene.width * devicePixelRatio;
   canvas.height = scene.height * devicePixelRatio;
   const pen = canvas.getContext("2d");
-  if (!pen || scene.width <= labelWidth) return;
+  if (!pen || scene.width === 0) return;
   pen.scale(devicePixelRatio, devicePixelRatio);
   new Painter(pen, scene).paint();
 }
