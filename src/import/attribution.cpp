@@ -40,8 +40,6 @@ struct RunTrack {
   uint32_t unitsAccountedFor = 0;
   bool inDoubt = false;
   bool hasNestedRuns = false;
-  /// Its dumps may be of two operations with one name, on different threads.
-  bool overlapsItsTwin = false;
 };
 
 /// A change, before it has its place among the steps.
@@ -204,12 +202,10 @@ private:
     for (const RunIndex each : chain | std::views::reverse) {
       const Dump& dump = dumpOf(each);
       const RunIndex failedAround = runs_.all[each].failedAround;
-      const RunIndex parent = failedAround != noRun ? failedAround : innermostRunning(dump.unit);
-      if (parent != noRun) {
+      const UnitId within = runs_.all[each].overlapsNamesake ? parentOf(dump.unit) : dump.unit;
+      const RunIndex parent = failedAround != noRun ? failedAround : innermostRunning(within);
+      if (parent != noRun)
         runTracks_[parent].hasNestedRuns = true;
-        if (dumpOf(parent).pass == dump.pass && dumpOf(parent).unit == dump.unit)
-          runTracks_[parent].overlapsItsTwin = runTracks_[each].overlapsItsTwin = true;
-      }
       runTracks_[each].event = compile_.add({.status = runs_.all[each].status,
                                              .parent = eventOf(parent),
                                              .unit = dump.unit,
@@ -373,7 +369,7 @@ private:
   /// Whether the one suspect is all that ran.
   bool isOnlyCause(const Sighting& sighting, DumpTime since) {
     const RunIndex run = suspects_[0];
-    if (runTracks_[run].overlapsItsTwin)
+    if (runs_.all[run].overlapsNamesake)
       return false;
     if (isBracketed(run, since)) {
       const PassInfo& pass = compile_.pass(dumpOf(run).pass);
@@ -410,7 +406,8 @@ private:
   }
 
   bool isAccountedFor(RunIndex run) {
-    return !runTracks_[run].inDoubt && runTracks_[run].unitsAccountedFor >= scopeOf(run).size();
+    return !runTracks_[run].inDoubt && !runs_.all[run].overlapsNamesake &&
+           runTracks_[run].unitsAccountedFor >= scopeOf(run).size();
   }
 
   void addError(EventIndex step, std::string_view text) {

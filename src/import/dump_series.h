@@ -6,6 +6,7 @@
 #include "import/compile.h"
 
 #include <ranges>
+#include <unordered_map>
 #include <unordered_set>
 
 namespace passtrace::importers {
@@ -84,6 +85,8 @@ struct DumpSeries {
   std::multimap<uint32_t, std::string> errors;
   /// Passes that get no dump may have changed these, and what they share.
   std::unordered_set<UnitId> filteredUnits;
+  /// Until this dump, an MLIR unit may stand for several operations that have its name.
+  std::unordered_map<UnitId, uint32_t> ambiguousUntil;
   /// Other passes may have run unseen just before these.
   std::unordered_set<PassId> passesAfterHidden;
   /// The compiler dumps every pass, or every one that changes something.

@@ -126,8 +126,11 @@ UnitId MlirUnits::identify(const MlirOperation& top, PassId pass, Side side, Pri
     if (!looksNested)
       candidates.insert(candidates.begin(), root_);
   }
-  return candidates.empty() ? create(root_, top.kind, top.symbol)
-                            : mostAlike(candidates, top, pass, side);
+  if (!candidates.empty())
+    return mostAlike(candidates, top, pass, side);
+  const UnitId orphan = create(root_, top.kind, top.symbol);
+  history_.series.ambiguousUntil[orphan] = UINT32_MAX;
+  return orphan;
 }
 
 UnitId MlirUnits::follow(std::span<const std::string> folders, const MlirOperation& top,
@@ -193,9 +196,19 @@ void MlirUnits::place(UnitId unit, MlirOperation& top) {
   placeChildren(unit, top);
 
   // Its dumps so far may have been of its namesakes too.
-  for (const UnitId placed : firstPlaced_)
-    if (withName(compile_.unit(placed).kind, compile_.unit(placed).name).size() > 1)
-      history_.series.filteredUnits.insert(placed);
+  DumpSeries& series = history_.series;
+  for (const UnitId placed : firstPlaced_) {
+    const bool wasOrphan = series.ambiguousUntil.erase(placed) != 0;
+    if (withName(compile_.unit(placed).kind, compile_.unit(placed).name).size() == 1)
+      continue;
+    series.filteredUnits.insert(placed);
+    if (wasOrphan) {
+      series.ambiguousUntil[placed] = series.dumps.size();
+      compile_.addCaveat("operations_merged",
+                         "several operations have the same name, and their steps are all given to "
+                         "one of them until a dump of their parent tells them apart");
+    }
+  }
 }
 
 bool MlirUnits::takeDoubt(UnitId unit) {

@@ -16,6 +16,7 @@ public:
     pairDumps();
     runs_.hasEveryPass = series_.hasEveryPass || looksComplete();
     findUnfinished();
+    findOverlaps();
     findSaidUnchanged();
     linkInliners();
     linkFailures();
@@ -142,6 +143,47 @@ private:
       runs_.all[run].lastsUntil = dumps_.size();
     }
     runs_.stoppedIn = cut ? last : unfinished.empty() ? noRun : unfinished[0];
+  }
+
+  /// Whether the second run, which began on the same unit while the first was open, may be on
+  /// another operation. No pass runs itself, and few run others.
+  bool mayBeOnNamesake(const PassRun& outer, const PassRun& inner) const {
+    const auto ambiguous = series_.ambiguousUntil.find(dumpOf(inner).unit);
+    return dumpOf(outer).pass == dumpOf(inner).pass ||
+           (ambiguous != series_.ambiguousUntil.end() && inner.before < ambiguous->second &&
+            !nests(outer));
+  }
+
+  /// Threads mix the dumps of operations that have one name. That puts in doubt all the runs on
+  /// their unit, from when one begins until none is open.
+  void findOverlaps() {
+    struct Stretch {
+      std::vector<RunIndex> open;
+      std::vector<RunIndex> unmarked;
+      bool isMixed = false;
+    };
+    std::unordered_map<UnitId, Stretch> stretches;
+    for (uint32_t i = 0; i < dumps_.size(); ++i) {
+      const RunIndex index = runs_.ofDump[i];
+      if (index == noRun || (!runs_.all[index].isPaired() && runs_.all[index].lastsUntil == 0))
+        continue;
+      Stretch& stretch = stretches[dumps_[i].unit];
+      if (i == runs_.all[index].before) {
+        stretch.isMixed |= !stretch.open.empty() &&
+                           mayBeOnNamesake(runs_.all[stretch.open.back()], runs_.all[index]);
+        stretch.open.push_back(index);
+        stretch.unmarked.push_back(index);
+      } else {
+        stretch.isMixed |= stretch.open.back() != index;
+        stretch.open.erase(
+            std::prev(std::ranges::find(stretch.open | std::views::reverse, index).base()));
+      }
+      if (stretch.isMixed)
+        for (const RunIndex run : std::exchange(stretch.unmarked, {}))
+          runs_.all[run].overlapsNamesake = true;
+      if (stretch.open.empty())
+        stretches.erase(dumps_[i].unit);
+    }
   }
 
   /// Dumps are chosen by pass, so one that has a dump after some of its runs and not after others

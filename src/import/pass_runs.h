@@ -23,6 +23,8 @@ struct PassRun {
   RunIndex failedAround = noRun;
   StepStatus status = StepStatus::Ok;
   bool saidUnchanged = false;
+  /// Its dumps may be mixed with those of another operation of that name, on another thread.
+  bool overlapsNamesake = false;
 
   bool isPaired() const { return before != noDump && after != noDump; }
   uint32_t firstDump() const { return std::min(before, after); }

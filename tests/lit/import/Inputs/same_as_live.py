@@ -7,6 +7,7 @@ Usage: same_as_live.py [--only MODE,...] COMPILER ARGUMENT...
 """
 
 import collections
+import itertools
 import json
 import re
 import shutil
@@ -131,7 +132,14 @@ def identity(step, unitless):
     )
 
 
-def pair_up(imported, live, mode):
+def closest_order(steps, candidates, differences_of):
+    return min(
+        itertools.permutations(candidates),
+        key=lambda order: sum(map(len, map(differences_of, steps, order))),
+    )
+
+
+def pair_up(imported, live, mode, differences_of):
     """Of the runs of one pass on one unit, a log has none, all, or the changing ones."""
     # -print-changed names a call-graph component as the pass left it.
     reports_changes = re.search("changed|quiet|diff", mode)
@@ -150,6 +158,11 @@ def pair_up(imported, live, mode):
             if len(candidates) != len(steps):
                 continue
         if len(candidates) == len(steps):
+            # Threads take operations that have one name in any order.
+            has_namesakes = len({step["breadcrumb"] for step in candidates}) > 1
+            is_threaded = key[2] == "mlir" and SERIAL not in MLIR_MODES[mode][0]
+            if has_namesakes and is_threaded:
+                candidates = closest_order(steps, candidates, differences_of)
             yield from zip(steps, candidates, strict=True)
         else:
             yield f"{len(steps)} runs of {key}, and live {len(candidates)}", None
@@ -178,13 +191,17 @@ def compare(mode, least_known, live, live_growth):
     imported = rows("steps", "imported")
     growth = blamed_growth("imported")
     problems = []
-    for step, partner in pair_up(imported, live, mode):
+
+    def differences_of(step, partner):
+        return list(differences(step, partner, growth, live_growth))
+
+    for step, partner in pair_up(imported, live, mode, differences_of):
         if partner is None:
             problems.append(step)
         else:
             problems += [
                 f"step {step['step']}, {step['pass']} on {step['unit']}: {text}"
-                for text in differences(step, partner, growth, live_growth)
+                for text in differences_of(step, partner)
             ]
     compiles = len({step["process"] for step in imported})
     if compiles != 1:
@@ -211,7 +228,8 @@ def main():
         flags, least_known = modes[mode][0].split(), modes[mode][1]
         printer = tuple(PRINTER_FLAGS.intersection(flags))
         if printer not in recordings:
-            record = ["passtrace", "record", "-o", "live", "--", *command, *printer]
+            serial = [SERIAL] if modes is MLIR_MODES else []
+            record = ["passtrace", "record", "-o", "live", "--", *command, *printer, *serial]
             subprocess.run(record, capture_output=True)
             recordings[printer] = steps_without_assembly("live"), blamed_growth("live")
         if "clang" in command[0]:
