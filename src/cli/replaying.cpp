@@ -1,6 +1,7 @@
 #include "cli/replaying.h"
 
 #include "analysis/queries/selection.h"
+#include "analysis/queries/source_files.h"
 #include "cli/output.h"
 #include "replay/engine/fill.h"
 #include "support/error.h"
@@ -15,10 +16,10 @@ namespace {
 
 bool isNeeded(const Process& process, const IrNeed& need) {
   const auto isWantedFile = [&](const Unit& unit) {
-    return unit.isFile && contains(unit.name, *need.file);
+    return unit.isFile && fileNameIn(process, unit.name).matches(*need.file);
   };
   return (!need.unit || !findUnits(process, *need.unit).empty()) &&
-         (!need.file || contains(process.fileOf(UnitId::None), *need.file) ||
+         (!need.file || isInFile(process, UnitId::None, *need.file) ||
           std::ranges::any_of(process.units, isWantedFile));
 }
 

@@ -1,6 +1,7 @@
 #include "analysis/assembly/last_state.h"
 
 #include "analysis/queries/selection.h"
+#include "analysis/queries/source_files.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -21,7 +22,7 @@ LastState findLastState(const Recording& recording, std::string_view name, std::
       const auto last = std::find_if(unit.changes.rbegin(), unit.changes.rend(), [&](uint32_t i) {
         return process.changes[i].kind != ChangeKind::Deleted;
       });
-      if (nameOf(unit.level) != level || !contains(process.fileOf(id), file) ||
+      if (nameOf(unit.level) != level || !isInFile(process, id, file) ||
           last == unit.changes.rend() || process.changes[*last].version == 0)
         continue;
       const auto moment = static_cast<Moment>(*last + 1);

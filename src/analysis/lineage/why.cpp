@@ -1,6 +1,7 @@
 #include "analysis/lineage/why.h"
 
 #include "analysis/queries/selection.h"
+#include "analysis/queries/source_files.h"
 #include "support/parallel.h"
 #include "support/text.h"
 
@@ -49,8 +50,7 @@ std::vector<UnitId> unitsAskedAbout(const Process& process, const WhyQuery& quer
       units.push_back(static_cast<UnitId>(id));
   std::erase_if(units, [&](UnitId id) {
     const Unit& unit = process.unit(id);
-    return unit.level == Level::Frontend || unit.isPart ||
-           !contains(process.fileOf(id), query.file);
+    return unit.level == Level::Frontend || unit.isPart || !isInFile(process, id, query.file);
   });
   // Of one level, the one that got furthest: a copy that was imported loses its body.
   std::ranges::sort(units, {}, [&](UnitId id) {

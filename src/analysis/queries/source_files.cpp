@@ -41,6 +41,10 @@ FileName fileNameIn(const Process& process, std::string_view written) {
           (std::filesystem::path(process.directory) / written).lexically_normal()};
 }
 
+bool isInFile(const Process& process, UnitId unit, std::string_view text) {
+  return text.empty() || fileNameIn(process, process.fileOf(unit)).matches(text);
+}
+
 std::vector<std::string> distinctNames(std::span<const FileName> files) {
   std::vector<std::string> names;
   for (const FileName& file : files)

@@ -21,6 +21,9 @@ struct FileName {
 
 FileName fileNameIn(const Process& process, std::string_view written);
 
+/// Whether the unit is in a compile that `--file TEXT` chooses.
+bool isInFile(const Process& process, UnitId unit, std::string_view text);
+
 /// Each file as it was written, or with as many folders as tell it from others of that name.
 std::vector<std::string> distinctNames(std::span<const FileName> files);
 

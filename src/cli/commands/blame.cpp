@@ -1,6 +1,7 @@
 #include "analysis/blame/blame.h"
 #include "analysis/lineage/trace.h"
 #include "analysis/queries/selection.h"
+#include "analysis/queries/source_files.h"
 #include "analysis/queries/step_ir.h"
 #include "cli/command.h"
 #include "cli/output.h"
@@ -168,7 +169,7 @@ private:
       const Unit& unit = process.units[i];
       named[i] = named[i] || (withContent && named[static_cast<size_t>(unit.parent)]);
       if (named[i] && !unit.changes.empty() && (!level_ || nameOf(unit.level) == *level_) &&
-          contains(process.fileOf(static_cast<UnitId>(i)), file_))
+          isInFile(process, static_cast<UnitId>(i), file_))
         units.push_back(static_cast<UnitId>(i));
     }
     return units;

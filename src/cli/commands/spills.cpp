@@ -1,6 +1,7 @@
 #include "analysis/assembly/spills.h"
 
 #include "analysis/queries/selection.h"
+#include "analysis/queries/source_files.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/printers.h"
@@ -108,7 +109,7 @@ private:
     for (const Counter& counter : process.counters)
       if ((counter.name == format::counter::spills || counter.name == format::counter::reloads) &&
           (!unit_ || std::ranges::binary_search(named, counter.unit)) &&
-          contains(process.fileOf(counter.unit), file_)) {
+          isInFile(process, counter.unit, file_)) {
         ++functions_;
         counted_ += counter.value;
         if (counter.value != 0)

@@ -1,6 +1,7 @@
 // Folded stacks for flame graphs: `tool;file;phase;pass;nested pass WEIGHT`.
 
 #include "analysis/queries/cells.h"
+#include "export/exporters/file_labels.h"
 #include "export/exporters/output_file.h"
 #include "export/exporters/registry.h"
 #include "export/exporters/timeline.h"
@@ -83,7 +84,7 @@ void cover(std::vector<Stretch>& stretches, uint64_t start, uint64_t end) {
     it->idle -= std::min(it->idle, std::min(end, it[1].start) - std::max(start, it->start));
 }
 
-void writeProcess(OutputFile& file, const Process& process) {
+void writeProcess(OutputFile& file, const Process& process, const FileLabels& labels) {
   const std::string_view unit = timeUnit(process);
   const bool countsSteps = unit == "steps";
   std::string tool = process.tool;
@@ -92,10 +93,13 @@ void writeProcess(OutputFile& file, const Process& process) {
       tool.append(" [").append(detail).append("]");
 
   Paths paths;
+  const Paths::Id root = paths.extend(0, tool);
+  std::map<std::string_view, Paths::Id> sources{{"", root}};
   const auto sourceOf = [&](UnitId id) {
-    const Paths::Id root = paths.extend(0, tool);
-    const std::string_view name = process.fileOf(id);
-    return name.empty() ? root : paths.extend(root, name);
+    const auto [source, isNew] = sources.try_emplace(process.fileOf(id));
+    if (isNew)
+      source->second = paths.extend(root, labels.of(process, source->first));
+    return source->second;
   };
   std::vector<std::vector<Stretch>> stretches = stretchesByThread(process, paths);
   // By source, phases and passes.
@@ -131,8 +135,9 @@ void writeProcess(OutputFile& file, const Process& process) {
 std::vector<Caveat> writeFolded(const Recording& recording, const std::filesystem::path& output,
                                 Secrets secrets) {
   OutputFile file(output);
+  const FileLabels labels(recording);
   std::vector<Caveat> caveats = visitInOrder(
-      recording, secrets, [&](const Process& process) { writeProcess(file, process); });
+      recording, secrets, [&](const Process& process) { writeProcess(file, process, labels); });
   file.finish();
   return caveats;
 }

@@ -38,10 +38,10 @@ std::vector<std::vector<Slice>> nestInRows(std::vector<Slice> slices) {
   return rows;
 }
 
-std::string titleOf(const Process& process) {
+std::string titleOf(const Process& process, const FileLabels& files) {
   std::string title = process.tool;
   if (const std::string_view file = process.fileOf(UnitId::None); !file.empty())
-    title.append(" ").append(file);
+    title.append(" ").append(files.of(process, file));
   if (const std::string_view device = process.property(format::property::device); !device.empty())
     title.append(" [").append(device).append("]");
   if (const std::string_view unit = timeUnit(process); !unit.empty())
@@ -61,7 +61,8 @@ std::vector<std::string> notesOn(const Process& process) {
 } // namespace
 
 TimelineBuilder::TimelineBuilder(const Recording& recording)
-    : firstStart_(recording.processCount() != 0 ? recording.file(0).startUnixNs() : 0) {}
+    : files_(recording),
+      firstStart_(recording.processCount() != 0 ? recording.file(0).startUnixNs() : 0) {}
 
 uint32_t TimelineBuilder::claimId(uint64_t wanted) {
   if (wanted <= INT32_MAX && usedIds_.insert(wanted).second)
@@ -73,7 +74,7 @@ uint32_t TimelineBuilder::claimId(uint64_t wanted) {
 
 Timeline TimelineBuilder::layOut(const Process& process) {
   const uint64_t origin = process.startUnixNs - firstStart_;
-  Timeline timeline{titleOf(process), claimId(process.pid), origin, notesOn(process)};
+  Timeline timeline{titleOf(process, files_), claimId(process.pid), origin, notesOn(process)};
 
   std::vector<std::vector<Slice>> steps(process.threads.size());
   std::vector<std::vector<Slice>> phases(process.threads.size());

@@ -2,7 +2,7 @@
 
 // A process as trace viewers want it: tracks of slices that nest, on one clock for the recording.
 
-#include "model/recording.h"
+#include "export/exporters/file_labels.h"
 
 #include <unordered_set>
 #include <variant>
@@ -48,6 +48,7 @@ public:
 private:
   uint32_t claimId(uint64_t wanted);
 
+  FileLabels files_;
   uint64_t firstStart_;
   std::unordered_set<uint32_t> usedIds_{0};
   /// Above any id that Linux gives.

@@ -2,6 +2,7 @@
 
 #include "analysis/queries/ranking.h"
 #include "analysis/queries/selection.h"
+#include "analysis/queries/source_files.h"
 #include "format/directory.h"
 #include "replay/bisect/skipping.h"
 #include "replay/engine/fill.h"
@@ -183,7 +184,7 @@ std::vector<size_t> chosenProcesses(const Recording& recording, const WhatIfRequ
       return process.pass(step.pass).level != Level::Frontend;
     };
     if (std::ranges::any_of(process.steps, isPass) &&
-        contains(process.fileOf(UnitId::None), request.file.value_or("")))
+        isInFile(process, UnitId::None, request.file.value_or("")))
       chosen.push_back(index);
   }
   if (chosen.empty())
