@@ -1,14 +1,12 @@
 #pragma once
 
-#include "ir/text.h"
-
-#include <map>
+#include "replay/what_if/listings.h"
 
 namespace passtrace {
 
-/// Adds the functions that `llvm-objdump --disassemble --reloc --no-show-raw-insn` has printed.
-/// Labels and symbols stand for addresses, so that code that has only moved reads the same. Labels
-/// are written as in MIR, whose diff knows that their numbers mean nothing.
-void readDisassembly(std::string_view printed, std::map<std::string, IrText>& functions);
+/// Adds the functions of an object, a program or a shared library. Labels and symbols stand for
+/// addresses, so that code that has only moved reads the same. Labels are written as in MIR, whose
+/// diff knows that their numbers mean nothing.
+void disassemble(const std::filesystem::path& object, Listings& listings);
 
 } // namespace passtrace

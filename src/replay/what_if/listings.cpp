@@ -1,28 +1,12 @@
 #include "replay/what_if/listings.h"
 
 #include "model/ir_printer.h"
-#include "replay/repro/recorded_command.h"
 #include "replay/what_if/disassembly.h"
 #include "support/elf_file.h"
-#include "support/error.h"
 #include "support/mapped_file.h"
-#include "support/subprocess.h"
-#include "support/text.h"
 
 namespace passtrace {
 namespace {
-
-void disassemble(const Process& process, const std::filesystem::path& object, Listings& listings) {
-  const Outcome outcome = run({.command = {stockTool(process, "llvm-objdump"), "--disassemble",
-                                           "--reloc", "--no-show-raw-insn", object},
-                               .captureOutput = true});
-  if (outcome.status != 0)
-    fail("llvm-objdump is needed to compare assembly, and failed: {}{}", outcome.startFailure,
-         printable(trim(outcome.output).substr(0, 300)));
-  readDisassembly(outcome.output, listings.functions);
-  for (const auto& [name, text] : listings.functions)
-    listings.instructions[name] = std::ranges::count(text, LineRole::Instruction, &IrLine::role);
-}
 
 void printLastIr(const Recording& recording, const Process& process, Listings& listings) {
   IrStore store(recording.file(process.index), process);
@@ -59,7 +43,7 @@ Listings finalListings(const Recording& recording, const Process& process,
   for (const std::filesystem::path& output : outputs)
     if (ElfFile::isElf(MappedFile(output).bytes())) {
       listings.kind = "assembly";
-      disassemble(process, output, listings);
+      disassemble(output, listings);
     }
   if (listings.kind.empty())
     printLastIr(recording, process, listings);
