@@ -1,6 +1,5 @@
 #include "export/anonymize/lane_copy.h"
 
-#include "format/process_writer.h"
 #include "support/error.h"
 
 namespace passtrace::anonymize {
@@ -12,13 +11,14 @@ void LaneCopy::copyAll(const LaneContent& content, AtGap atGap,
   if (!content.caveats.empty())
     noteLeftOut("a damaged part of the original");
   for (const StreamChunks& stream : content.streams) {
-    next_ = {.stream = stream.stream};
+    out_.beginStream(stream.stream);
     bool malformed = false;
     for (const Chunk& chunk : stream.chunks) {
       const bool gap = chunk.afterGap || malformed;
       if (gap && atGap == AtGap::Stop)
         break;
-      next_.sequence += gap ? 1 : 0;
+      if (gap)
+        out_.leaveGap();
       source_ = chunk.records;
       malformed = false;
       try {
@@ -38,34 +38,14 @@ void LaneCopy::copyAll(const LaneContent& content, AtGap atGap,
   source_ = {};
 }
 
-void LaneCopy::append(uint32_t tag) {
-  appendVarint(records_, tag);
-  appendVarint(records_, fields_.size());
-  appendVarint(records_, zigzag(static_cast<int64_t>(time_ - writtenTime_)));
-  records_ += fields_;
-  writtenTime_ = time_;
-  safe_.clear();
-}
-
 void LaneCopy::noteLeftOut(std::string_view what) {
   addCaveat(caveats_, {"anonymize_left_out", "anonymize left out: " + std::string(what)});
 }
 
 void LaneCopy::flush() {
-  constexpr int compressionLevel = 3;
-  if (records_.empty())
-    return;
-  if (records_.size() > maxChunkSize)
+  if (out_.pendingSize() > maxChunkSize)
     fail("renaming makes a chunk larger than the limit of 256 MiB");
-  next_.lane = lane_;
-  const std::string chunk = makeChunk(next_, records_, compressionLevel);
-  if (chunk.empty())
-    throw std::bad_alloc();
-  file_ += chunk;
-  ++next_.sequence;
-  next_.stepsBegun = 0;
-  writtenTime_ = 0;
-  records_.clear();
+  out_.flush();
 }
 
 } // namespace passtrace::anonymize

@@ -3,6 +3,7 @@
 #include "export/anonymize/languages.h"
 #include "format/process_file.h"
 #include "format/records.h"
+#include "model/chunk_writer.h"
 
 #include <deque>
 #include <functional>
@@ -16,7 +17,7 @@ class LaneCopy {
 public:
   /// Appends to `file`, and notes in `caveats` what was left out.
   LaneCopy(format::Lane lane, Context context, std::string& file, std::vector<Caveat>& caveats)
-      : lane_(lane), context_(context), file_(file), caveats_(caveats) {}
+      : context_(context), caveats_(caveats), out_(file, lane, compressionLevel) {}
 
   Context context() const { return context_; }
 
@@ -55,10 +56,8 @@ public:
   /// Any text that still points into the original is renamed as a whole.
   template <typename Record> void write(Record record) {
     std::apply([&](auto&... field) { (secure(field), ...); }, record.fields());
-    fields_.resize(format::encodedSizeBound(record));
-    fields_.resize(format::encodeFields(fields_.data(), record) - fields_.data());
-    next_.stepsBegun += std::is_same_v<Record, format::StepBeginRecord> ? 1 : 0;
-    append(Record::Kind::tag);
+    out_.add(time_, std::move(record));
+    safe_.clear();
   }
 
   void noteLeftOut(std::string_view what);
@@ -75,19 +74,15 @@ private:
         secure(item);
     }
   }
-  void append(uint32_t tag);
 
-  format::Lane lane_;
+  static constexpr int compressionLevel = 3;
+
   Context context_;
-  std::string& file_;
   std::vector<Caveat>& caveats_;
 
   std::string_view source_;
-  format::ChunkHeader next_{.stream = 1};
+  ChunkWriter out_;
   uint64_t time_ = 0;
-  uint64_t writtenTime_ = 0;
-  std::string fields_;
-  std::string records_;
   std::deque<std::string> safe_;
 };
 

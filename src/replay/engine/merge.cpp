@@ -6,6 +6,7 @@
 
 #include "format/code_records.h"
 #include "format/process_writer.h"
+#include "model/chunk_writer.h"
 #include "support/mapped_file.h"
 
 namespace passtrace {
@@ -14,44 +15,7 @@ namespace {
 using namespace format;
 
 constexpr int fastCompression = -1;
-
-/// Encodes one stream's events as chunks.
-class EventChunks {
-public:
-  EventChunks(std::string& file, uint32_t stream) : file_(file), next_{.stream = stream} {}
-
-  void add(const RawRecord& record) {
-    appendVarint(records_, record.tag);
-    appendVarint(records_, record.fields.size());
-    appendVarint(records_, zigzag(static_cast<int64_t>(record.time - time_)));
-    records_ += record.fields;
-    time_ = record.time;
-    next_.stepsBegun += record.is<StepBeginRecord>() ? 1 : 0;
-    if (records_.size() > (256 << 10))
-      flush();
-  }
-
-  template <typename Record> void add(uint64_t time, Record record) {
-    fields_.resize(encodedSizeBound(record));
-    add({Record::Kind::tag, time, {fields_.data(), encodeFields(fields_.data(), record)}});
-  }
-
-  void flush() {
-    if (records_.empty())
-      return;
-    file_ += makeChunk(next_, records_, fastCompression);
-    next_ = {.stream = next_.stream, .sequence = next_.sequence + 1};
-    records_.clear();
-    time_ = 0;
-  }
-
-private:
-  std::string& file_;
-  ChunkHeader next_;
-  std::string records_;
-  std::string fields_;
-  uint64_t time_ = 0;
-};
+constexpr size_t chunkSize = 256 << 10;
 
 /// Follows which step each of a stream's records begins, ends or lies in.
 class StepCursor {
@@ -192,7 +156,7 @@ private:
     std::ranges::stable_sort(insertions_, {}, &Insertion::place);
   }
 
-  void insert(EventChunks& out, uint64_t time, StepIndex step, Side side) const {
+  void insert(ChunkWriter& out, uint64_t time, StepIndex step, Side side) const {
     if (step == noStep || inReplay_[step] == noStep)
       return;
     for (const Insertion& insertion : std::ranges::equal_range(
@@ -208,7 +172,7 @@ private:
   }
 
   /// Defines a unit that the replay lacks, such as a header, when it is first needed.
-  UnitId unitFor(EventChunks& out, uint64_t time, UnitId id) {
+  UnitId unitFor(ChunkWriter& out, uint64_t time, UnitId id) {
     if (id == UnitId::None || units_[static_cast<size_t>(id)] != UnitId::None)
       return units_[static_cast<size_t>(id)];
     const Unit& unit = original_.process.unit(id);
@@ -225,7 +189,8 @@ private:
   }
 
   void rewrite(const StreamChunks& stream) {
-    EventChunks out(bytes_, stream.stream);
+    ChunkWriter out(bytes_, Lane::Events, fastCompression, chunkSize);
+    out.beginStream(stream.stream);
     for (const RawRecord& record : std::exchange(leading_, {}))
       out.add({record.tag, 0, record.fields});
     StepCursor cursor(original_.process, stream.stream);
@@ -265,7 +230,7 @@ private:
     out.flush();
   }
 
-  void rewriteProperty(EventChunks& out, const RawRecord& record) const {
+  void rewriteProperty(ChunkWriter& out, const RawRecord& record) const {
     const std::string_view key = record.as<PropertyRecord>().key;
     const bool isSetting =
         key == property::ir || key == property::lineage || key.starts_with(property::filterPrefix);
