@@ -1,16 +1,11 @@
 #include "model/ir_printer.h"
 
 #include "model/assembly_store.h"
-#include "model/line_buffer.h"
+#include "model/ir_output.h"
 #include "model/local_names.h"
 #include "model/sections.h"
-#include "support/byte_block.h"
 #include "support/error.h"
 #include "support/text.h"
-
-#include <algorithm>
-#include <charconv>
-#include <ranges>
 
 namespace passtrace {
 namespace {
@@ -18,11 +13,6 @@ namespace {
 using namespace format;
 
 constexpr uint32_t maxNesting = 256;
-constexpr uint64_t maxTextSize = uint64_t{1} << 30;
-/// What each piece and each line count as, so that endless empty ones reach the limit too.
-constexpr uint64_t pieceCost = 4;
-constexpr uint64_t lineCost = sizeof(IrLine);
-constexpr size_t joinedEntrySize = size_t{64} << 10;
 
 /// What a pattern is filled in from.
 struct Filling {
@@ -44,9 +34,9 @@ public:
 
   IrText printUnit(UnitId unit, bool joined) && {
     root_ = unit;
-    joined_ = joined;
+    out_.joinsLines = joined;
     if (!joined)
-      text_.reserve(store_.linesAt(unit, moment_).size() * 5 / 4);
+      out_.text.reserve(store_.linesAt(unit, moment_).size() * 5 / 4);
     if (file_)
       appendAliases();
     appendUnit(unit);
@@ -59,20 +49,20 @@ public:
     }
     if (isWholeFile_)
       appendResources();
-    endEntry();
+    out_.endEntry();
     if (definitions_ != Definitions::Never)
       placeDefinitions();
-    return std::move(text_);
+    return std::move(out_.text);
   }
 
   IrText printSome(UnitId unit, std::span<const uint32_t> indexes) && {
     const UnitLines& lines = store_.linesAt(unit, moment_);
     LocalNames locals(lines);
-    splitLines_ = false;
-    text_.reserve(indexes.size());
+    out_.splitsLines = false;
+    out_.text.reserve(indexes.size());
     for (const uint32_t index : indexes)
       appendLine(unit, lines, locals, index);
-    return std::move(text_);
+    return std::move(out_.text);
   }
 
   std::string printDefinition(FragmentId id) {
@@ -82,28 +72,18 @@ public:
     for (Cursor in(definition->arguments); !in.atEnd();)
       arguments.push_back(readArgument(in, LineId::None, lastNear));
     Filling filling{.arguments = arguments, .number = printer_.numberOf(definition->section, id)};
-    splitLines_ = false;
+    out_.splitsLines = false;
     expand(definition->pattern, filling);
-    out_.endLine();
-    return out_.takeWhole();
+    return out_.takeLine();
   }
 
   std::string printAliasBody(FragmentId alias) && {
-    splitLines_ = false;
+    out_.splitsLines = false;
     writeBody("", alias);
-    out_.endLine();
-    return out_.takeWhole();
+    return out_.takeLine();
   }
 
 private:
-  /// The stored line that is being printed.
-  struct Origin {
-    UnitId unit{};
-    LineId id{};
-    LineRole role{};
-    uint32_t index = 0;
-  };
-
   void appendUnit(UnitId unit) {
     const UnitLines& lines = store_.linesAt(unit, moment_);
     LocalNames locals(lines);
@@ -114,80 +94,19 @@ private:
 
   void appendLine(UnitId unit, const UnitLines& lines, LocalNames& locals, size_t index) {
     const LineHead& head = lines.head(index);
-    line_.unit = unit;
-    line_.id = head.id;
-    line_.role = head.role;
-    line_.index = index;
+    out_.origin = {unit, head.id, head.role, static_cast<uint32_t>(index)};
     lineIsTaken_ = false;
     Filling filling{lines.arguments(index), &locals, head.id};
     if (store_.process().unit(unit).level == Level::Asm)
-      write(AssemblyStore::of(store_).textOf(unit, index));
+      out_.write(AssemblyStore::of(store_).textOf(unit, index));
     else if (head.pattern != FragmentId::None)
       expand(head.pattern, filling);
-    if (!lineIsTaken_ || !splitLines_)
-      endLine();
-  }
-
-  void endLine() {
-    spend(lineCost);
-    // A blank line before a label, say, is no part of it.
-    const bool isBlank = out_.line().empty() && splitLines_;
-    for (Indent& indent : std::views::reverse(indents_)) {
-      spend(indent.text.size());
-      if (indent.isForFirstLine || !out_.line().empty())
-        out_.prependToLine(indent.text);
-      if (std::exchange(indent.isForFirstLine, false))
-        std::ranges::fill(indent.text, ' ');
-    }
-    out_.endLine();
-    if (!joined_)
-      text_.push_back({out_.takeWhole(), line_.unit, isBlank ? LineId::None : line_.id,
-                       isBlank ? LineRole::Other : line_.role, line_.index});
-    else if (out_.wholeSize() >= joinedEntrySize)
-      endEntry();
-  }
-
-  /// The next line starts a new entry of `text_`.
-  void endEntry() {
-    if (out_.wholeSize() != 0)
-      text_.push_back({out_.takeWhole()});
-  }
-
-  [[noreturn, gnu::noinline]] static void failTooLarge() {
-    fail("this IR expands past the limit of 1 GiB; choose one unit with --unit");
+    if (!lineIsTaken_ || !out_.splitsLines)
+      out_.endLine();
   }
 
   [[noreturn, gnu::noinline]] static void failTooDeep() {
     fail("this IR nests more than {} levels deep", maxNesting);
-  }
-
-  void spend(uint64_t bytes) {
-    spent_ += bytes;
-    if (spent_ > maxTextSize)
-      failTooLarge();
-  }
-
-  void write(std::string_view text) {
-    spend(text.size() + pieceCost);
-    for (size_t end = 0; splitLines_ && (end = text.find('\n')) != std::string_view::npos;) {
-      out_.append(text.substr(0, end));
-      endLine();
-      text.remove_prefix(end + 1);
-    }
-    out_.append(text);
-  }
-
-  void writeByte(char byte) {
-    *out_.room(1) = byte;
-    out_.advance(1);
-  }
-
-  void writeNumber(uint32_t number) {
-    constexpr size_t mostDigits = 10;
-    char* const digits = out_.room(mostDigits);
-    const size_t size = std::to_chars(digits, digits + mostDigits, number).ptr - digits;
-    out_.advance(size);
-    spend(size + pieceCost);
   }
 
   void expand(FragmentId id, Filling& filling) {
@@ -204,22 +123,19 @@ private:
 
   [[gnu::noinline]] void writeReference(FragmentId id) {
     if (const auto definition = store_.definition(id, moment_)) {
-      writeByte(definition->section == Section::Attributes ? '#' : '!');
-      writeNumber(printer_.numberOf(definition->section, id));
+      out_.writeByte(definition->section == Section::Attributes ? '#' : '!');
+      out_.writeNumber(printer_.numberOf(definition->section, id));
     }
   }
 
   void expandBody(std::string_view body, Filling& filling) {
     while (!body.empty()) {
-      const ByteBlock block = copyBlock(&body.front(), out_.room(sizeof(ByteBlock)));
-      const size_t plain = std::min(firstTrue((block == 0) | (block == '\n')), body.size());
-      out_.advance(plain);
-      spend(plain + (plain == sizeof(ByteBlock) ? 0 : pieceCost));
+      const size_t plain = out_.writePlainStart(body);
       body.remove_prefix(plain);
       if (body.empty() || plain == sizeof(ByteBlock))
         continue;
       if (body[0] == '\n') {
-        splitLines_ ? endLine() : writeByte('\n');
+        out_.splitsLines ? out_.endLine() : out_.writeByte('\n');
         body.remove_prefix(1);
       } else if (body.size() >= 2 && static_cast<Escape>(body[1]) == Escape::Argument) {
         expandArgument(filling);
@@ -247,48 +163,38 @@ private:
 
   bool replacesRest(Escape escape) const {
     return (escape == Escape::InFile && isWholeFile_) ||
-           (escape == Escape::WhenEmbedded && root_ != UnitId::None && line_.unit != root_);
+           (escape == Escape::WhenEmbedded && root_ != UnitId::None && out_.origin.unit != root_);
   }
 
   void expandEscape(const FragmentPiece& piece, Filling& filling) {
     switch (piece.escape) {
-    case Escape::Zero: return writeByte('\0');
+    case Escape::Zero: return out_.writeByte('\0');
     case Escape::Argument: return expandArgument(filling);
     case Escape::Include: return expand(static_cast<FragmentId>(piece.operand), filling);
     case Escape::Mention: return mention(static_cast<FragmentId>(piece.operand));
-    case Escape::PadToColumn: return padTo(piece.operand);
+    case Escape::PadToColumn: return out_.padTo(piece.operand);
     case Escape::OwnName: return writeOwnName(filling);
     case Escape::Embed: return embed(static_cast<UnitId>(piece.operand));
     case Escape::Definitions:
-      endEntry();
+      out_.endEntry();
       if (piece.operand < sectionCount)
-        marks_.emplace_back(text_.size(), static_cast<Section>(piece.operand));
+        marks_.emplace_back(out_.text.size(), static_cast<Section>(piece.operand));
       lineIsTaken_ = true;
       return;
-    case Escape::Hex: return writeHex(piece.bytes);
+    case Escape::Hex: return out_.writeHex(piece.bytes);
     case Escape::WholeFile: return beginFile();
     case Escape::Alias: return writeAlias(static_cast<FragmentId>(piece.operand));
-    case Escape::Body: out_.clearLine(); return out_.append(bodyPrefix_);
+    case Escape::Body: return out_.restartLine(bodyPrefix_);
     case Escape::Distinct:
-      return writeNumber(distinct_.emplace(piece.operand, distinct_.size()).first->second);
+      return out_.writeNumber(distinct_.emplace(piece.operand, distinct_.size()).first->second);
     case Escape::InFile:
     case Escape::WhenEmbedded:
     case Escape::Resource: return;
     }
   }
 
-  void writeHex(std::string_view bytes) {
-    spend(2 * bytes.size());
-    char* next = out_.room(2 * bytes.size());
-    for (const unsigned char byte : bytes) {
-      *next++ = "0123456789ABCDEF"[byte >> 4];
-      *next++ = "0123456789ABCDEF"[byte & 15];
-    }
-    out_.advance(2 * bytes.size());
-  }
-
   void beginFile() {
-    if (definitions_ != Definitions::Never && line_.unit == root_ && !file_) {
+    if (definitions_ != Definitions::Never && out_.origin.unit == root_ && !file_) {
       file_ = planMlirFile(store_, root_, moment_, MlirScope::File, embedded_ == Embedded::InFull);
       isWholeFile_ = true;
       appendAliases();
@@ -297,16 +203,16 @@ private:
   }
 
   void appendAliases() {
-    line_.unit = root_;
+    out_.origin.unit = root_;
     for (const FragmentId alias : file_->aliases) {
       writeBody(std::string(file_->nameOf(alias)) + " = ", alias);
-      endLine();
+      out_.endLine();
     }
   }
 
   void writeAlias(FragmentId alias) {
     namedAlias_ = true;
-    write(file_ ? file_->nameOf(alias) : printer_.aliases_.nameOf(store_, alias));
+    out_.write(file_ ? file_->nameOf(alias) : printer_.aliases_.nameOf(store_, alias));
   }
 
   void writeBody(std::string prefix, FragmentId definition) {
@@ -318,21 +224,21 @@ private:
   void appendResources() {
     if (file_->resources.empty())
       return;
-    line_ = {.unit = root_};
-    out_.clearLine();
-    write("\n{-#\n  dialect_resources: {");
+    out_.origin = {.unit = root_};
+    out_.restartLine();
+    out_.write("\n{-#\n  dialect_resources: {");
     std::string_view separator = "\n    ";
     for (const auto& [dialect, entries] : file_->resources) {
-      write(std::exchange(separator, ",\n    "));
-      write(dialect);
+      out_.write(std::exchange(separator, ",\n    "));
+      out_.write(dialect);
       std::string_view entrySeparator = ": {\n";
       for (const FragmentId entry : entries) {
-        write(std::exchange(entrySeparator, ",\n"));
+        out_.write(std::exchange(entrySeparator, ",\n"));
         writeBody("      ", entry);
       }
-      write("\n    }");
+      out_.write("\n    }");
     }
-    write("\n  }\n#-}\n");
+    out_.write("\n  }\n#-}\n");
   }
 
   void expandArgument(Filling& filling) {
@@ -341,7 +247,7 @@ private:
     const Argument argument = filling.arguments.front();
     filling.arguments = filling.arguments.subspan(1);
     if (argument.kind == Argument::Number)
-      writeNumber(argument.value);
+      out_.writeNumber(argument.value);
     else if (argument.kind == Argument::Local)
       writeLocal(filling, static_cast<LineId>(argument.value), true);
     else
@@ -349,55 +255,38 @@ private:
   }
 
   void writeOwnName(Filling& filling) {
-    filling.number ? writeNumber(*filling.number) : writeLocal(filling, filling.line, false);
+    filling.number ? out_.writeNumber(*filling.number) : writeLocal(filling, filling.line, false);
   }
 
   void writeLocal(Filling& filling, LineId id, bool withSigil) {
     const LocalNames::Name* local = filling.locals ? filling.locals->find(id) : nullptr;
     if (local == nullptr)
-      return write("<badref>");
+      return out_.write("<badref>");
     if (withSigil)
-      writeByte('%');
+      out_.writeByte('%');
     if (local->name != FragmentId::None)
       expand(local->name, filling);
     else
-      writeNumber(local->number);
-  }
-
-  void padTo(uint64_t column) {
-    const size_t width = out_.line().size() - (out_.line().rfind('\n') + 1);
-    const uint64_t spaces = column > width ? std::min(column - width, maxTextSize) : 1;
-    spend(spaces);
-    std::fill_n(out_.room(spaces), spaces, ' ');
-    out_.advance(spaces);
+      out_.writeNumber(local->number);
   }
 
   void embed(UnitId unit) {
     const Process& process = store_.process();
     if (static_cast<size_t>(unit) >= process.units.size() || unit == UnitId::None)
-      return write("(a unit that was lost)");
+      return out_.write("(a unit that was lost)");
     if (embedded_ == Embedded::AsOneLine)
-      return write("<" + process.labelAt(unit, moment_) + ">");
+      return out_.write("<" + process.labelAt(unit, moment_) + ">");
     if (!store_.keptAt(unit, moment_)) {
-      write(process.unit(unit).level == Level::Llvm ? "; " : "// ");
-      return write(process.labelAt(unit, moment_) + ": its IR was not kept");
+      out_.write(process.unit(unit).level == Level::Llvm ? "; " : "// ");
+      return out_.write(process.labelAt(unit, moment_) + ": its IR was not kept");
     }
-    const bool isIndented = !out_.line().empty();
-    if (isIndented)
-      indents_.push_back({std::string(out_.line())});
-    out_.clearLine();
-    const Origin outer = line_;
-    appendUnit(unit);
-    if (isIndented)
-      indents_.pop_back();
-    out_.clearLine();
-    line_ = outer;
+    out_.indented([&] { appendUnit(unit); });
     lineIsTaken_ = true;
   }
 
   void mention(FragmentId id) {
     need(id);
-    if (!seen_.empty() && store_.process().unit(line_.unit).kind == "function")
+    if (!seen_.empty() && store_.process().unit(out_.origin.unit).kind == "function")
       mentionedByFunctions_.try_emplace(id, mentionedByFunctions_.size());
   }
 
@@ -423,8 +312,8 @@ private:
     if (marks_.empty() && definitions_ != Definitions::WhereMarked)
       marks_ = {{0, Section::Types},
                 {0, Section::Comdats},
-                {text_.size(), Section::Attributes},
-                {text_.size(), Section::Metadata}};
+                {out_.text.size(), Section::Attributes},
+                {out_.text.size(), Section::Metadata}};
     if (marks_.empty())
       return;
     // Printing a definition makes others needed.
@@ -438,7 +327,7 @@ private:
         sections[static_cast<size_t>(definition->section)].emplace_back(rank, printDefinition(id));
       }
     }
-    text_ = withSections(std::move(text_), marks_, std::move(sections));
+    out_.text = withSections(std::move(out_.text), marks_, std::move(sections));
   }
 
   IrPrinter& printer_;
@@ -447,21 +336,10 @@ private:
   Definitions definitions_;
   Embedded embedded_;
 
-  IrText text_;
-  bool joined_ = false;
-  LineBuffer out_;
-  Origin line_;
-  /// What stood before each unit that is being embedded, outermost first. Later lines get spaces.
-  struct Indent {
-    std::string text;
-    bool isForFirstLine = true;
-  };
-  std::vector<Indent> indents_;
+  IrOutput out_;
   /// The stored line stood for other lines, or for none, and leaves no text of its own.
   bool lineIsTaken_ = false;
-  bool splitLines_ = true;
   uint32_t nesting_ = 0;
-  uint64_t spent_ = 0;
   SectionMarks marks_;
   /// By id. Empty when no definitions are wanted.
   std::vector<bool> seen_;
