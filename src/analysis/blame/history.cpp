@@ -5,8 +5,6 @@
 #include "ir/equality.h"
 
 #include <algorithm>
-#include <map>
-#include <set>
 #include <utility>
 
 namespace passtrace {
@@ -280,79 +278,6 @@ Author authorOf(const Process& process, StepIndex step, bool isFirst) {
 }
 
 } // namespace
-
-std::vector<Succession> successionsOf(const Process& process) {
-  std::map<std::tuple<StepIndex, Level, std::string_view>, UnitId> deleted;
-  const auto keyOf = [&](const Change& change, Moment moment) {
-    return std::tuple(change.step, process.unit(change.unit).level,
-                      std::string_view(process.nameAt(change.unit, moment)));
-  };
-  for (const Change& change : process.changes)
-    if (change.kind == ChangeKind::Deleted && process.unit(change.unit).isSymbol)
-      deleted.emplace(keyOf(change, process.lastMoment()), change.unit);
-
-  std::vector<Succession> successions;
-  std::unordered_map<UnitId, size_t> successionOf;
-  // Triton optimises an MLIR function's LLVM IR in one module, and hands it to the code generator
-  // as text. By name, this has the newest LLVM function since the MLIR one and before any MIR.
-  std::unordered_map<std::string_view, UnitId> translated;
-  const auto takeOverFrom = [&](const Change& first, uint32_t index) {
-    const Unit& unit = process.unit(first.unit);
-    const std::string_view name = process.nameAt(first.unit, static_cast<Moment>(index + 1));
-    if (unit.level == Level::Mlir && unit.isSymbol)
-      return translated[name] = UnitId::None;
-    const auto known = translated.find(name);
-    if (known == translated.end() || unit.level != Level::Llvm) {
-      translated.erase(name);
-      return UnitId::None;
-    }
-    const UnitId earlier = std::exchange(known->second, first.unit);
-    if (earlier == UnitId::None || first.kind != ChangeKind::Seen)
-      return UnitId::None;
-    const uint32_t last = process.unit(earlier).changes.back();
-    return last < index && process.changes[last].size == first.size ? earlier : UnitId::None;
-  };
-  // rustc writes each codegen unit out as bitcode, and reads it again for ThinLTO. Before LLVM
-  // 22, the code generator has another probe than the optimiser, which sees the module anew.
-  std::set<UnitId> withMachineCode;
-  for (const Unit& unit : process.units)
-    if (unit.level == Level::Mir)
-      withMachineCode.insert(unit.parent);
-  const auto moduleOf = [&](UnitId id) {
-    return process.unit(id).isFile ? id : process.unit(id).parent;
-  };
-  std::map<std::pair<std::string_view, std::string_view>, UnitId> inCodegenUnit;
-  const auto readBackFrom = [&](const Change& first, uint32_t index) {
-    const Unit& unit = process.unit(first.unit);
-    if (unit.level != Level::Llvm || (!unit.isSymbol && !unit.isFile))
-      return UnitId::None;
-    const UnitId earlier = std::exchange(
-        inCodegenUnit[{process.unit(unit.parent).name, withoutLtoSuffix(unit.name)}], first.unit);
-    const bool reachesBackEnd = withMachineCode.contains(moduleOf(first.unit)) &&
-                                !withMachineCode.contains(moduleOf(earlier));
-    if (earlier == UnitId::None || first.kind != ChangeKind::Seen ||
-        !(reachesBackEnd || process.tool.starts_with("rustc")))
-      return UnitId::None;
-    const uint32_t last = process.unit(earlier).changes.back();
-    // A declaration may come back as a definition that was imported.
-    const Change& end = process.changes[last];
-    return last < index && end.version != 0 && (end.size != 0 || first.size == 0) ? earlier
-                                                                                  : UnitId::None;
-  };
-  for (uint32_t i = 0; i < process.changes.size(); ++i) {
-    const Change& change = process.changes[i];
-    if (process.unit(change.unit).changes.front() != i)
-      continue;
-    const auto replaced = deleted.extract(keyOf(change, static_cast<Moment>(i + 1)));
-    const UnitId handedOver = std::max(takeOverFrom(change, i), readBackFrom(change, i));
-    const auto known = successionOf.find(replaced ? replaced.mapped() : handedOver);
-    const size_t succession = known != successionOf.end() ? known->second : successions.size();
-    successions.resize(std::max(successions.size(), succession + 1));
-    successions[succession].push_back(change.unit);
-    successionOf[change.unit] = succession;
-  }
-  return successions;
-}
 
 History traceHistory(IrStore& store, IrPrinter& printer, const Succession& succession, Moment until,
                      const VersionVisitor& onVersion, const LinksOfUnit& linksOf) {

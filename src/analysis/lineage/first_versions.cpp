@@ -1,5 +1,6 @@
 #include "analysis/lineage/first_versions.h"
 
+#include "analysis/blame/read_back.h"
 #include "analysis/lineage/copy_matching.h"
 #include "analysis/lineage/lowering_inference.h"
 #include "support/text.h"
@@ -75,10 +76,10 @@ private:
         earlier, [&](const Unit& unit) { return unit.isFile && unit.name == name; });
     const bool isFile = std::ranges::any_of(std::array{".o", ".bc", ".ll", ")", "<stdin>"},
                                             [&](const char* end) { return name.ends_with(end); });
-    const bool isRust = process_.tool.starts_with("rustc");
-    if ((wasSeen || !isRust) && linkToSameFunction(tracks_, moment_))
+    const bool readsBack = readsItsModulesBack(process_);
+    if ((wasSeen || !readsBack) && linkToSameFunction(tracks_, moment_))
       return;
-    if (!linkLowered(Level::Mlir, inferTranslation) && (isFile || isRust))
+    if (!linkLowered(Level::Mlir, inferTranslation) && (isFile || readsBack))
       linkToEarlierProcess(isFile || wasSeen);
   }
 
@@ -89,10 +90,8 @@ private:
     for (const UnitId unit : std::views::reverse(units)) {
       if (&tracks == &tracks_ && tracks.successionOf(unit) == &track_.units())
         continue;
-      // What is handed over is the end of a pipeline, not a function in the middle of one.
-      const Change* last = process.changeAt(unit, moment);
-      if (last == nullptr || last->version == 0 || last->size != change_.size ||
-          last != process.changeAt(unit, process.lastMoment()))
+      const Change* last = finalStateBefore(process, unit, moment);
+      if (last == nullptr || last->size != change_.size)
         continue;
       const auto end = static_cast<Moment>(last - process.changes.data() + 1);
       const Source source = sourceAt(tracks, unit, end);
