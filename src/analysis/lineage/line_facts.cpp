@@ -24,8 +24,27 @@ std::string_view asLlvmOpcode(std::string_view name) {
                                  : name.substr(name.starts_with("llvm.") ? 5 : 0);
 }
 
+/// For the floating-point arithmetic of x86, AArch64 and RISC-V, which may have a load folded in.
+std::string_view floatingSourceOf(std::string_view opcode) {
+  opcode.remove_prefix(opcode.starts_with('V') ? 1 : 0);
+  const bool isMarked = opcode.starts_with('F');
+  opcode.remove_prefix(isMarked ? 1 : 0);
+  const auto hasX86Type = [&](const char* type) { return opcode.substr(3).starts_with(type); };
+  if (opcode.size() < 3 ||
+      !(isMarked || std::ranges::any_of(std::array{"PS", "PD", "SS", "SD"}, hasX86Type)))
+    return "";
+  for (const auto& [start, source] :
+       {std::pair{"ADD", "fadd"}, {"SUB", "fsub"}, {"MUL", "fmul"}, {"DIV", "fdiv"}})
+    if (opcode.starts_with(start))
+      return source;
+  // A fused multiply-add replaces the addition.
+  return isMarked && (opcode.starts_with("MADD") || opcode.starts_with("MLA")) ? "fadd" : "";
+}
+
 /// The opcode of LLVM IR that a machine instruction most often comes from, on any target.
 std::string_view likelySourceOf(std::string_view text, std::string_view opcode) {
+  if (const std::string_view source = floatingSourceOf(opcode); !source.empty())
+    return source;
   using Clue = std::pair<const char*, const char*>;
   for (const auto& [part, source] :
        {Clue{"store (", "store"}, {"load (", "load"}, {"<regmask", "call"}})
