@@ -1,5 +1,6 @@
 #include "cli/printers.h"
 
+#include "analysis/queries/damage.h"
 #include "cli/output.h"
 #include "cli/table.h"
 #include "support/markdown.h"
@@ -7,8 +8,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
 #include <utility>
 
 namespace passtrace::cli {
@@ -49,13 +48,9 @@ void printCaveat(const Caveat& caveat) {
 }
 
 void warnOfDamage(const std::vector<Caveat>& caveats) {
-  constexpr std::array<std::string_view, 7> losses{
-      "cut_file",        "damaged_file",      "damaged_chunks", "missing_chunks",
-      "chunk_too_large", "malformed_records", "write_failed"};
-  const auto loss = std::ranges::find_first_of(caveats, losses, {}, &Caveat::name);
   static bool warned = false;
-  if (loss != caveats.end() && !std::exchange(warned, true))
-    printWarning(printable(loss->explanation) + "; `passtrace report` lists all that is missing");
+  if (const auto warning = damageWarning(caveats); warning && !std::exchange(warned, true))
+    printWarning(*warning);
 }
 
 } // namespace passtrace::cli

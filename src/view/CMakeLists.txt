@@ -27,7 +27,7 @@ add_custom_command(OUTPUT "${page}"
                    COMMENT "Building the viewer's page" VERBATIM)
 
 passtrace_library(passtrace_view passtrace_queries passtrace_advice passtrace_lineage passtrace_cause
-                  passtrace_decisions passtrace_gpu_report passtrace_origins passtrace_rules)
+                  passtrace_decisions passtrace_gpu_report passtrace_origins passtrace_check)
 target_link_libraries(passtrace_view PRIVATE ${CMAKE_DL_LIBS})
 target_compile_definitions(passtrace_view INTERFACE PASSTRACE_HAS_VIEWER)
 set_source_files_properties(page.cpp PROPERTIES OBJECT_DEPENDS "${page}"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/recording.h"
+#include "view/catalog.h"
 #include "view/sources.h"
 
 namespace passtrace::view {
@@ -9,5 +9,9 @@ namespace passtrace::view {
 /// those files are added to `sources`.
 std::string gpuAnswer(const Recording& recording, const Process& process,
                       std::optional<SourceExtent> extent, std::set<std::string>& sources);
+
+/// The recording's dispatches, of which a saved page may hold only some.
+std::string dispatchesAnswer(const Catalog& catalog,
+                             const std::function<bool(size_t process)>& isHeld);
 
 } // namespace passtrace::view

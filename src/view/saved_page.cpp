@@ -2,6 +2,7 @@
 
 #include "analysis/queries/selection.h"
 #include "format/unknown_size.h"
+#include "replay/check/checks.h"
 #include "support/error.h"
 #include "support/parallel.h"
 #include "support/text.h"
@@ -22,30 +23,38 @@ constexpr uint64_t maxSavedLines = 10'000'000;
 /// The work on one process is cut into this many parts, for the cores to share.
 constexpr size_t partsPerProcess = 16;
 
-/// For each process, the first unit of each group to save.
-using Selection = std::vector<std::set<UnitId>>;
+/// For each process to save, the first unit of each group to save.
+using Selection = std::map<size_t, std::set<UnitId>>;
 
 Selection select(const Recording& recording, const std::vector<std::string>& names) {
-  Selection selection(recording.processCount());
+  Selection selection;
   std::set<std::string> found;
   uint64_t lines = 0;
   std::mutex lock;
   recording.visitInParallel([&](const Process& process) {
     const UnitGroups groups(process);
-    std::set<UnitId>& chosen = selection[process.index];
+    std::set<UnitId> chosen;
+    bool isWanted = names.empty();
     const std::scoped_lock guard(lock);
     for (const std::string& name : names)
-      for (const UnitId unit : findUnits(process, name))
-        if (const UnitGroup* group = groups.of(unit)) {
+      for (const UnitId unit : findUnits(process, name)) {
+        const UnitGroup* group = groups.of(unit);
+        if (group != nullptr)
           chosen.insert(group->first());
+        // The kernel of a dispatch has no IR, and so no group.
+        if (group != nullptr || process.unit(unit).level == Level::Gpu) {
+          isWanted = true;
           found.insert(name);
         }
+      }
     for (const UnitGroup& group : groups.all())
       if (names.empty() || chosen.contains(group.first())) {
         chosen.insert(group.first());
         for (const Version& version : versionsOf(process, group))
           lines += format::sizeIfKnown(version.change->size).value_or(0);
       }
+    if (isWanted)
+      selection[process.index] = std::move(chosen);
   });
   for (const std::string& name : names)
     if (!found.contains(name))
@@ -127,6 +136,16 @@ void saveProcess(Bundles& bundles, Session& session, size_t index, const std::se
     bundles.append(std::move(part));
 }
 
+/// With no compiler run, as nobody has asked for one.
+void saveChecks(Bundles& bundles, const Recording& recording, const SaveOptions& options,
+                const CheckScope& scope) {
+  const JobContext quiet{.report = [](std::string_view, std::optional<double>) {}};
+  bundles.add({"checks"}, [&] { return checksAnswer(recording, options.rules); });
+  for (const std::string_view check : {validIrCheck, debugInfoCheck, rulesCheck})
+    bundles.add({"check", {{"check", std::string(check)}}},
+                [&] { return checkAnswer(recording, check, options.rules, quiet, scope); });
+}
+
 } // namespace
 
 SavedPage savePage(Session& session, const Recording* other, const SaveOptions& options) {
@@ -148,9 +167,8 @@ SavedPage savePage(Session& session, const Recording* other, const SaveOptions& 
   bundles.close();
 
   Saved saved;
-  for (size_t process = 0; process < selection.size(); ++process)
-    if (savesAll || !selection[process].empty())
-      saveProcess(bundles, session, process, selection[process], options, saved);
+  for (const auto& [process, chosen] : selection)
+    saveProcess(bundles, session, process, chosen, options, saved);
   bundles.close();
 
   const auto isSaved = [&](const std::string& name) {
@@ -164,6 +182,10 @@ SavedPage savePage(Session& session, const Recording* other, const SaveOptions& 
   });
   if (other != nullptr)
     bundles.add({"compare"}, [&] { return compareAnswer(session.recording(), *other, isSaved); });
+
+  const auto hasProcess = [&](size_t process) { return selection.contains(process); };
+  bundles.add({"dispatches"}, [&] { return dispatchesAnswer(session.catalog(), hasProcess); });
+  saveChecks(bundles, session.recording(), options, {hasProcess, isSaved});
 
   for (const std::string& path : session.sources().allowed())
     bundles.add({"source", {{"path", path}}}, [&] {

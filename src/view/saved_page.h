@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/secrets.h"
+#include "view/check_answers.h"
 #include "view/jobs.h"
 #include "view/session.h"
 
@@ -11,6 +12,7 @@ struct SaveOptions {
   std::vector<std::string> units;
   bool withSource = true;
   Secrets secrets = Secrets::Mask;
+  std::optional<RulesFile> rules;
   JobContext job;
 };
 

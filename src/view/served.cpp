@@ -1,5 +1,6 @@
 #include "view/served.h"
 
+#include "replay/check/findings.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "view/compare_answer.h"
@@ -20,8 +21,9 @@ AskToRun consent(bool agreed) {
 
 } // namespace
 
-Served::Served(const std::string& path, const std::optional<std::string>& otherPath, bool agreed)
-    : first_(path), jobs_(consent(agreed)) {
+Served::Served(const std::string& path, const std::optional<std::string>& otherPath, bool agreed,
+               std::optional<RulesFile> rules)
+    : first_(path), rules_(std::move(rules)), jobs_(consent(agreed)) {
   if (otherPath)
     other_.emplace(*otherPath);
 }
@@ -62,6 +64,14 @@ std::string Served::answerAbout(OpenRecording& recording, const Request& request
       job.report("comparing", std::nullopt);
       return compareAnswer(first_.session()->recording(), other_->session()->recording(),
                            [](const std::string&) { return true; });
+    });
+  if (name == "checks")
+    return checksAnswer(recording.session()->recording(), rules_);
+  if (name == "check")
+    return asJob([this, &recording, check = request.text("check")](const JobContext& job) {
+      const auto refusals =
+          check == debugInfoCheck ? recording.replayAll(job) : std::vector<std::string>();
+      return checkAnswer(recording.session()->recording(), check, rules_, job, {}, refusals);
     });
   return recording.session()->answer(request);
 }

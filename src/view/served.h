@@ -1,5 +1,6 @@
 #pragma once
 
+#include "view/check_answers.h"
 #include "view/open_recording.h"
 #include "view/server.h"
 
@@ -10,7 +11,8 @@ namespace passtrace::view {
 class Served {
 public:
   /// Unless `agreed`, it runs nothing that someone else's recording names.
-  Served(const std::string& path, const std::optional<std::string>& otherPath, bool agreed);
+  Served(const std::string& path, const std::optional<std::string>& otherPath, bool agreed,
+         std::optional<RulesFile> rules);
 
   Response answer(const Request& request);
 
@@ -19,6 +21,7 @@ private:
 
   OpenRecording first_;
   std::optional<OpenRecording> other_;
+  const std::optional<RulesFile> rules_;
   Jobs jobs_;
 };
 

@@ -39,6 +39,8 @@ std::string Session::answer(const Request& request) {
   }
   if (name == "decisions")
     return decisions_.search(request);
+  if (name == "dispatches")
+    return dispatchesAnswer(catalog(), [](size_t) { return true; });
   if (name == "source")
     return sources_.answer(request.text("path"), SourceExtent::WholeFile);
   if (name == "pipeline" || name == "diff" || name == "history" || name == "unit_decisions")

@@ -4,7 +4,7 @@
 #include "analysis/queries/step_diff.h"
 #include "analysis/queries/steps.h"
 #include "fuzz/harness.h"
-#include "gpu/report/dispatch.h"
+#include "gpu/report/sections.h"
 #include "model/decisions.h"
 #include "model/process_with_ir.h"
 #include "support/error.h"
@@ -44,8 +44,16 @@ void queryProcess(const Recording& recording, size_t index, uint64_t choice) {
   const Decisions decisions(recording.file(index), process);
   for (const Decision& decision : decisions.all())
     decisions.messageOf(decision);
-  if (const std::optional<gpu::Dispatch> dispatch = gpu::loadDispatch(recording, process))
-    Json().value(*dispatch).take();
+  if (const std::optional<gpu::Dispatch> dispatch = gpu::loadDispatch(recording, process)) {
+    gpu::sectionsOf(*dispatch);
+    Json json;
+    json.beginArray();
+    for (const gpu::Site& site : dispatch->sites) {
+      writeFields(json.beginObject(), site, dispatch->clock);
+      json.endObject();
+    }
+    json.endArray().take();
+  }
 }
 
 } // namespace

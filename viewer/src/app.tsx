@@ -4,6 +4,7 @@ import { useAnswer, useGeneration } from "./data/client";
 import type { Session } from "./data/types";
 import { linkTo, navigate, useRoute, type Route } from "./route";
 import { toggleTheme, useTheme } from "./theme";
+import { ChecksView } from "./views/checks";
 import { CompareView } from "./views/compare";
 import { DecisionsView } from "./views/decisions";
 import { GpuView } from "./views/gpu";
@@ -23,6 +24,7 @@ const views: { name: string; title: string; View: (props: { session: Session }) 
     { name: "decisions", title: "Decisions", View: DecisionsView },
     { name: "compare", title: "Compare", View: CompareView },
     { name: "gpu", title: "GPU", View: GpuView },
+    { name: "checks", title: "Checks", View: ChecksView },
   ];
 
 function CurrentView({ name, session }: { name: string; session: Session }): JSX.Element {

@@ -10,6 +10,7 @@ import "./styles/pipeline.css";
 import "./styles/decisions.css";
 import "./styles/compare.css";
 import "./styles/gpu.css";
+import "./styles/checks.css";
 
 const root = document.body.appendChild(document.createElement("div"));
 root.id = "root";

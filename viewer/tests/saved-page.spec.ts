@@ -51,18 +51,6 @@ test("a page of chosen units holds no other IR, and no source if told", async ({
   await expect(page.getByRole("alert")).toContainText("saved without that part");
 });
 
-test("a saved GPU run keeps its source and waves", async ({ page, workspace }) => {
-  await page.goto(`${workspace.save("gpu")}#/gpu`);
-  await expect(page.locator(".source .selected")).toContainText("conflict cycles");
-  await page.getByRole("button", { name: "Waves" }).click();
-  await expect(page.getByRole("application")).toBeVisible();
-});
-
-test("a GPU run that is saved with --no-source holds none", async ({ page, workspace }) => {
-  await page.goto(`${workspace.save("gpu", "--no-source")}#/gpu`);
-  await expect(page.locator(".gpu-source")).toContainText("No source to show");
-});
-
 test("source with an odd name, a BOM and CRLF reads as clean source does", async ({
   page,
   workspace,

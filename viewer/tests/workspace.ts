@@ -5,6 +5,7 @@ import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
+import { checkRecipes, gpuRecipes } from "./gpu-and-check-recipes";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const env = { ...process.env, PATH: `${process.env.PATH}${delimiter}${root}/build/bin` };
@@ -48,6 +49,8 @@ const recipes = {
     -I"$ROOT/include" -S -emit-llvm "$ROOT/examples/gpu/transpose.hip" -o transpose.ll &&
     passtrace gpu run transpose.ll -o gpu --kernel transpose --grid 2,2 --block 32,32 \
     --arg 'f32[4096]:iota' --arg 'f32[4096]:zero' --arg i32:64`,
+  ...gpuRecipes,
+  ...checkRecipes,
 };
 
 type Name = keyof typeof recipes;

@@ -2,6 +2,7 @@
 #include "cli/gpu_printers.h"
 #include "cli/output.h"
 #include "cli/printers.h"
+#include "gpu/report/wording.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -21,6 +22,8 @@ template <typename Row> void printJsonRows(const Dispatch& dispatch, const std::
           .field("wave", row.wave)
           .field("time", row.time)
           .field("words", row.words);
+    else if constexpr (std::is_same_v<Row, Site>)
+      writeFields(json, row, dispatch.clock);
     else
       writeFields(json, row);
     printLine(

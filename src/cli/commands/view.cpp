@@ -24,6 +24,7 @@ public:
   void declare(Options& options) override {
     options.recording(path_);
     options.option("--compare", &otherPath_, "REC", "A second recording to compare it with");
+    options.option("--rules", &rulesPath_, "FILE", "Rules about functions, for the Checks view");
     options.option("--html", &html_, "FILE", "Write one self-contained page, and serve nothing");
     options.option("--unit", &units_, "U",
                    "With --html: hold only this unit's IR and source lines; may be repeated");
@@ -53,6 +54,11 @@ public:
   }
 
 private:
+  std::optional<view::RulesFile> rules() const {
+    return rulesPath_ ? std::optional(view::RulesFile{*rulesPath_, readRules(*rulesPath_)})
+                      : std::nullopt;
+  }
+
   void save() const {
     const std::filesystem::path file = *html_;
     for (const std::string_view reserved :
@@ -70,6 +76,7 @@ private:
                        {.units = units_,
                         .withSource = !noSource_,
                         .secrets = keepSecrets_ ? Secrets::Keep : Secrets::Mask,
+                        .rules = rules(),
                         .job = {replaying_.asker(), report}});
     writeFile(file, page.html);
     printNote(fmt::format("wrote {}: {}, {}", printable(*html_), plural(page.units, "unit"),
@@ -83,7 +90,7 @@ private:
   }
 
   void serve() const {
-    view::Served served(path_, otherPath_, replaying_.agreed());
+    view::Served served(path_, otherPath_, replaying_.agreed(), rules());
     view::BrowserLaunch browser;
     const auto answer = [&](const view::Request& request) {
       browser.pageHasLoaded();
@@ -101,6 +108,7 @@ private:
 
   std::string path_;
   std::optional<std::string> otherPath_;
+  std::optional<std::string> rulesPath_;
   std::optional<std::string> html_;
   std::vector<std::string> units_;
   bool noSource_ = false;

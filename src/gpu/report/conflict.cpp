@@ -4,6 +4,7 @@
 #include <bit>
 #include <map>
 #include <numeric>
+#include <set>
 
 namespace passtrace::gpu {
 namespace {
@@ -63,23 +64,48 @@ std::optional<Padding> bestPadding(const AccessRules& rules, uint64_t exec,
   return best.rowBytes != 0 ? std::optional(best) : std::nullopt;
 }
 
+std::vector<LaneAccess> lanesInBanks(const BankRule& rule, uint64_t exec,
+                                     const LaneAddresses& addresses) {
+  std::vector<LaneAccess> lanes;
+  std::map<std::pair<unsigned, unsigned>, std::set<uint64_t>> wanted;
+  for (unsigned lane = 0; lane < maxWaveSize; ++lane)
+    for (unsigned phase = 0; phase < rule.phases.size(); ++phase) {
+      if (((rule.phases[phase] & exec) >> lane & 1) == 0)
+        continue;
+      const uint64_t first = (addresses[lane] + rule.shift) / bankBytes;
+      lanes.push_back({lane, addresses[lane], static_cast<unsigned>(first % rule.banks), phase});
+      for (uint64_t word = first; word < first + rule.words; ++word) {
+        const auto bank = static_cast<unsigned>(word % rule.banks);
+        lanes.back().words.push_back({word * bankBytes, bank});
+        wanted[{phase, bank}].insert(word);
+      }
+    }
+  for (LaneAccess& lane : lanes)
+    for (BankWord& word : lane.words)
+      word.rivals = wanted[{lane.phase, word.bank}].size() - 1;
+  return lanes;
+}
+
 } // namespace
 
 Conflict explainConflict(const AccessRules& rules, uint64_t exec, const LaneAddresses& addresses) {
   const BankRule& rule = rules.instructions.front();
   Conflict conflict{.cycles = conflictCycles(rules, exec, addresses),
                     .banks = rule.banks,
-                    .wordsPerLane = rule.words};
-  for (unsigned lane = 0; lane < maxWaveSize; ++lane)
-    for (unsigned phase = 0; phase < rule.phases.size(); ++phase)
-      if (((rule.phases[phase] & exec) >> lane & 1) != 0)
-        conflict.lanes.push_back({lane, addresses[lane],
-                                  static_cast<unsigned>(addresses[lane] / bankBytes % rule.banks),
-                                  phase});
+                    .wordsPerLane = rule.words,
+                    .lanes = lanesInBanks(rule, exec, addresses)};
   conflict.stride = usualStep(stepsBetween(conflict.lanes));
   if (conflict.cycles != 0)
     conflict.padding = bestPadding(rules, exec, conflict);
   return conflict;
+}
+
+void writeJson(Json& json, const BankWord& word) {
+  json.beginObject()
+      .field("address", word.address)
+      .field("bank", word.bank)
+      .field("rivals", word.rivals)
+      .endObject();
 }
 
 void writeJson(Json& json, const LaneAccess& access) {
@@ -88,6 +114,7 @@ void writeJson(Json& json, const LaneAccess& access) {
       .field("address", access.address)
       .field("bank", access.bank)
       .field("phase", access.phase)
+      .field("words", access.words)
       .endObject();
 }
 

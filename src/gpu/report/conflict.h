@@ -5,6 +5,13 @@
 
 namespace passtrace::gpu {
 
+struct BankWord {
+  uint64_t address = 0;
+  unsigned bank = 0;
+  /// The other words that this phase wants from the bank. With any, the lanes take turns.
+  unsigned rivals = 0;
+};
+
 struct LaneAccess {
   unsigned lane = 0;
   uint64_t address = 0;
@@ -12,6 +19,7 @@ struct LaneAccess {
   unsigned bank = 0;
   /// Lanes conflict only within a phase.
   unsigned phase = 0;
+  std::vector<BankWord> words;
 };
 
 /// The conflict cycles that are left when each row of the array is made longer.
@@ -26,7 +34,7 @@ struct Conflict {
   uint64_t cycles = 0;
   unsigned banks = 0;
   unsigned wordsPerLane = 1;
-  /// The active lanes.
+  /// The active lanes, as the widest instruction serves them.
   std::vector<LaneAccess> lanes;
   /// In bytes: the distance between neighbouring lanes, if most have the same.
   std::optional<int64_t> stride;
@@ -37,6 +45,7 @@ struct Conflict {
 
 Conflict explainConflict(const AccessRules& rules, uint64_t exec, const LaneAddresses& addresses);
 
+void writeJson(Json& json, const BankWord& word);
 void writeJson(Json& json, const LaneAccess& access);
 void writeJson(Json& json, const Padding& padding);
 void writeJson(Json& json, const Conflict& conflict);

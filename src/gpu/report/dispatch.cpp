@@ -2,6 +2,8 @@
 
 #include "support/text.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace passtrace::gpu {
@@ -9,6 +11,19 @@ namespace {
 
 using format::Malformed;
 using format::RawRecord;
+
+std::string assumptionOf(const AccessRecord& record, std::vector<EmittedInstruction> emitted) {
+  if (emitted.empty())
+    return fmt::format("The emitted instruction is not known, so this counts {}.",
+                       record.access.bytes != 0 ? "the access as the IR has it" : "32 bits");
+  for (EmittedInstruction& instruction : emitted)
+    instruction.isAssumed = false;
+  if (rulesFor(record.target, record.waveSize, record.access, emitted).isAssumed)
+    return fmt::format("No published rule covers this access on {}, so the nearest is used.",
+                       record.target.empty() ? "an unknown GPU" : record.target);
+  return "No published rule covers this instruction or its alignment, or it may not run just when "
+         "its site does.";
+}
 
 class Loader {
 public:
@@ -40,19 +55,19 @@ public:
     for (const Caveat& caveat : laneCaveats)
       addCaveat(dispatch_.caveats, caveat);
     orderSites();
+    addValueRanges();
     addHotLines();
+    rankHotSpots();
     for (Site& site : dispatch_.sites)
       if (!site.location.empty())
         site.source = sourceAt(site.location[0]);
     for (LdsRace& race : dispatch_.races)
       for (RacingAccess& access : race.accesses)
         access.source = access.location.empty() ? "" : sourceAt(access.location[0]);
-    for (std::vector<HotSpot>* spots : {&dispatch_.hotInstructions, &dispatch_.hotLines}) {
-      std::ranges::stable_sort(*spots, std::greater(), &HotSpot::latency);
+    for (std::vector<HotSpot>* spots : {&dispatch_.hotInstructions, &dispatch_.hotLines})
       for (HotSpot& spot : *spots)
         if (spot.location)
           spot.source = sourceAt(*spot.location);
-    }
     return std::move(dispatch_);
   }
 
@@ -125,6 +140,8 @@ private:
         rulesFor(record.target, record.waveSize, record.access, target.instructions);
     target.analysedBytes = rules.accessBytes;
     target.isAssumed = rules.isAssumed || target.instructions.empty();
+    if (target.isAssumed)
+      target.assumption = assumptionOf(record, target.instructions);
     if (record.access.space != Space::Lds) {
       target.lines = {record.linesTouched, record.linesIdeal};
       return;
@@ -180,6 +197,32 @@ private:
     for (Payload& payload : dispatch_.payloads)
       payload.site = positions[payload.site];
     std::ranges::stable_sort(dispatch_.payloads, {}, &Payload::time);
+  }
+
+  void addValueRanges() {
+    for (const Payload& payload : dispatch_.payloads)
+      for (const uint32_t word : payload.words) {
+        auto& values = dispatch_.sites[payload.site].values;
+        const auto [least, greatest] = values.value_or(std::pair(word, word));
+        values = {std::min(least, word), std::max(greatest, word)};
+      }
+  }
+
+  void rankHotSpots() {
+    double total = 0;
+    for (const HotSpot& spot : dispatch_.hotInstructions)
+      total += static_cast<double>(spot.latency);
+    std::ranges::stable_sort(dispatch_.hotInstructions, {}, [](const HotSpot& spot) {
+      return std::pair(spot.codeObject, spot.address);
+    });
+    for (std::vector<HotSpot>* spots : {&dispatch_.hotInstructions, &dispatch_.hotLines}) {
+      for (size_t order = 0; HotSpot& spot : *spots) {
+        spot.order = order++;
+        if (total != 0)
+          spot.share = static_cast<double>(spot.latency) / total;
+      }
+      std::ranges::stable_sort(*spots, std::greater(), &HotSpot::latency);
+    }
   }
 
   void addHotLines() {

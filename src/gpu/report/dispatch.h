@@ -47,6 +47,11 @@ struct Site {
   std::optional<uint32_t> analysedBytes;
   /// They rest on a rule or a width that is not known to hold.
   bool isAssumed = false;
+  /// Which one, as a sentence.
+  std::string assumption;
+
+  /// The least and the greatest word of its payloads.
+  std::optional<std::pair<uint32_t, uint32_t>> values;
 };
 
 struct Payload {
@@ -69,6 +74,10 @@ struct HotSpot {
   uint64_t latency = 0;
   uint64_t stall = 0;
   uint64_t idle = 0;
+  /// Its part of all instructions' latency, from 0 to 1.
+  std::optional<double> share;
+  /// Its place among the others, by address, or by file and line.
+  size_t order = 0;
 };
 
 struct Dispatch {
@@ -109,17 +118,12 @@ std::optional<Dispatch> loadDispatch(const Recording& recording, const Process& 
 std::vector<Dispatch> loadDispatches(const Recording& recording);
 
 /// These add a row's fields to an open object.
-void writeFields(Json& json, const Site& site);
+void writeFields(Json& json, const Site& site, std::string_view clock);
 void writeFields(Json& json, const HotSpot& spot);
 void writeFields(Json& json, const ComputeUnitRecord& unit);
 /// A dispatch's own figures and caveats, without its rows.
 void writeFields(Json& json, const Dispatch& dispatch);
 
 void writeJson(Json& json, const EmittedInstruction& instruction);
-void writeJson(Json& json, const Site& site);
-void writeJson(Json& json, const HotSpot& spot);
-void writeJson(Json& json, const ComputeUnitRecord& unit);
-/// With its sites, compute units, hot spots and sources.
-void writeJson(Json& json, const Dispatch& dispatch);
 
 } // namespace passtrace::gpu

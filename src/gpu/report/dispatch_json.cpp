@@ -1,4 +1,5 @@
 #include "gpu/report/dispatch.h"
+#include "gpu/report/wording.h"
 
 namespace passtrace::gpu {
 namespace {
@@ -25,11 +26,6 @@ void writeCallers(Json& json, const std::vector<SourceLine>& location) {
   json.endArray();
 }
 
-template <typename Row> void writeObject(Json& json, const Row& row) {
-  writeFields(json.beginObject(), row);
-  json.endObject();
-}
-
 } // namespace
 
 std::string_view nameOf(SiteKind kind) {
@@ -38,7 +34,7 @@ std::string_view nameOf(SiteKind kind) {
   return names[static_cast<size_t>(kind)];
 }
 
-void writeFields(Json& json, const Site& site) {
+void writeFields(Json& json, const Site& site, std::string_view clock) {
   json.field("id", site.id).field("name", site.name).field("kind", nameOf(site.kind));
   writePlace(json, site.location.empty() ? SourceLine() : site.location[0]);
   json.field("column", ifKnown(site.column))
@@ -69,7 +65,13 @@ void writeFields(Json& json, const Site& site) {
       .field("operations", site.operations)
       .field("code_object", site.codeObject);
   writeCallers(json, site.location);
-  json.field("worst_conflict", site.worstConflict);
+  json.field("worst_conflict", site.worstConflict)
+      .field("least_value", memberOf(site.values, &std::pair<uint32_t, uint32_t>::first))
+      .field("greatest_value", memberOf(site.values, &std::pair<uint32_t, uint32_t>::second))
+      .field("title", titleOf(site))
+      .field("note", noteOf(site, clock).text)
+      .field("explanation", ifKnown(explainWorstAccess(site)))
+      .field("assumption", ifKnown(site.assumption));
 }
 
 void writeJson(Json& json, const RacingAccess& access) {
@@ -85,11 +87,8 @@ void writeFields(Json& json, const LdsRace& race) {
       .field("variable", race.variable)
       .field("offset", race.offset)
       .field("workgroup", race.workgroup)
-      .field("accesses", race.accesses);
-}
-
-void writeJson(Json& json, const LdsRace& race) {
-  writeObject(json, race);
+      .field("accesses", race.accesses)
+      .field("text", explainRace(race));
 }
 
 void writeFields(Json& json, const HotSpot& spot) {
@@ -102,7 +101,9 @@ void writeFields(Json& json, const HotSpot& spot) {
       .field("hits", spot.hits)
       .field("latency", spot.latency)
       .field("stall", spot.stall)
-      .field("idle", spot.idle);
+      .field("idle", spot.idle)
+      .field("share", spot.share)
+      .field("order", spot.order);
 }
 
 void writeFields(Json& json, const ComputeUnitRecord& unit) {
@@ -123,7 +124,9 @@ void writeFields(Json& json, const Dispatch& dispatch) {
       .field("peak_waves", dispatch.peakWaves)
       .field("mean_waves", dispatch.meanWaves())
       .field("traced_waves", dispatch.tracedWaves)
-      .field("records", dispatch.records);
+      .field("records", dispatch.records)
+      .field("title", titleOf(dispatch))
+      .field("summary", summaryOf(dispatch));
   json.key("caveats").beginArray();
   for (const Caveat& caveat : dispatch.caveats)
     json.beginObject()
@@ -141,32 +144,6 @@ void writeJson(Json& json, const EmittedInstruction& instruction) {
       .field("bytes", instruction.bytes)
       .field("parts", instruction.parts)
       .endObject();
-}
-
-void writeJson(Json& json, const Site& site) {
-  writeObject(json, site);
-}
-
-void writeJson(Json& json, const HotSpot& spot) {
-  writeObject(json, spot);
-}
-
-void writeJson(Json& json, const ComputeUnitRecord& unit) {
-  writeObject(json, unit);
-}
-
-void writeJson(Json& json, const Dispatch& dispatch) {
-  writeFields(json.beginObject(), dispatch);
-  json.field("process", dispatch.process)
-      .field("compute_units", dispatch.computeUnits)
-      .field("sites", dispatch.sites)
-      .field("races", dispatch.races)
-      .field("hot_instructions", dispatch.hotInstructions)
-      .field("hot_lines", dispatch.hotLines);
-  json.key("sources").beginArray();
-  for (const auto& [file, text] : dispatch.sources)
-    json.beginObject().field("file", file).field("text", text).endObject();
-  json.endArray().endObject();
 }
 
 } // namespace passtrace::gpu

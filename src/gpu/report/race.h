@@ -33,6 +33,5 @@ LdsRace raceFrom(const RaceRecord& record);
 
 void writeFields(Json& json, const LdsRace& race);
 void writeJson(Json& json, const RacingAccess& access);
-void writeJson(Json& json, const LdsRace& race);
 
 } // namespace passtrace::gpu

@@ -1,2 +1,2 @@
-passtrace_library(passtrace_check passtrace_blame passtrace_replay_engine)
+passtrace_library(passtrace_check passtrace_rules)
 passtrace_link_into_command(passtrace_check)

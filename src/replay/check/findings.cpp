@@ -1,10 +1,25 @@
 #include "replay/check/findings.h"
 
+#include "support/demangle.h"
+
+#include <fmt/core.h>
+
 namespace passtrace {
 
-void writeJson(Json& json, const Finding& finding) {
-  json.beginObject()
-      .field("check", finding.check)
+std::string headingOf(const Finding& finding) {
+  std::string heading =
+      finding.step ? fmt::format("Step {}, {}", static_cast<uint64_t>(*finding.step), finding.pass)
+                   : finding.pass;
+  if (!finding.unit.empty() && finding.unit != finding.file)
+    heading += " on " + demangle(finding.unit);
+  return fmt::format("{} ({}){}", heading, finding.file,
+                     finding.check != validIrCheck ? ""
+                     : finding.step                ? " left invalid IR"
+                                                   : " is invalid");
+}
+
+void writeFields(Json& json, const Finding& finding) {
+  json.field("check", finding.check)
       .field("step",
              finding.step ? std::optional(static_cast<uint64_t>(*finding.step)) : std::nullopt)
       .field("pass", finding.pass)
@@ -12,7 +27,12 @@ void writeJson(Json& json, const Finding& finding) {
       .field("text", finding.text)
       .field("kind", finding.kind)
       .field("file", finding.file)
-      .endObject();
+      .field("heading", headingOf(finding));
+}
+
+void writeJson(Json& json, const Finding& finding) {
+  writeFields(json.beginObject(), finding);
+  json.endObject();
 }
 
 } // namespace passtrace

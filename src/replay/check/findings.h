@@ -21,6 +21,10 @@ struct Finding {
   std::string text;
 };
 
+/// "Step 4, GVNPass on main (a.c)", and for invalid IR that it is.
+std::string headingOf(const Finding& finding);
+
+void writeFields(Json& json, const Finding& finding);
 void writeJson(Json& json, const Finding& finding);
 
 } // namespace passtrace

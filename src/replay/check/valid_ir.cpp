@@ -195,7 +195,7 @@ std::optional<InvalidIr> findInvalidIr(const Recording& recording, const Process
   for (const Diagnostic& diagnostic : process.diagnostics)
     if (diagnostic.severity == format::severity::verifier && diagnostic.step != noStep)
       return InvalidIr{diagnostic.step, diagnostic.text};
-  if (!readKeptInputs(recording.file(process.index)).obstacle.empty())
+  if (ask && !readKeptInputs(recording.file(process.index)).obstacle.empty())
     if (std::optional<InvalidIr> invalid = searchStoredIr(recording, process))
       return invalid;
   VerifyingReplay replay(recording, process);

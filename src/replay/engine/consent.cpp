@@ -38,6 +38,8 @@ bool wasRecordedHere(const format::ProcessFile& file, const Process& process) {
 }
 
 void requireConsent(const Recording& recording, const Process& process, const AskToRun& ask) {
+  if (!ask)
+    fail("that needs a replay, and none was run");
   const format::ProcessFile& file = recording.file(process.index);
   if (wasRecordedHere(file, process))
     return;

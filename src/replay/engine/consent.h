@@ -7,7 +7,8 @@
 
 namespace passtrace {
 
-/// Asks the user whether a command from someone else's recording may run.
+/// Asks the user whether a command from someone else's recording may run. If it is empty, no
+/// replay may run, whoever made the recording.
 using AskToRun = std::function<bool(const Words&)>;
 
 /// Whether this user's compiler wrote this very file on this machine. What a recording says of

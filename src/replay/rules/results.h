@@ -30,6 +30,19 @@ struct RuleResult {
   Judgement judgement;
 };
 
+/// A line of the table of results. It points into them.
+struct RuleRow {
+  const Rule* rule = nullptr;
+  RuleStatus status{};
+  std::string found;
+  std::optional<StepId> step;
+  std::string unit;
+};
+
+/// For each rule, a row for each function that does not keep it, or else one for all. `mostRows`
+/// limits those of one rule and status.
+std::vector<RuleRow> ruleRowsOf(std::span<const RuleResult> results, size_t mostRows);
+
 void writeJson(Json& json, const RuleResult& result);
 
 } // namespace passtrace

@@ -1,55 +1,81 @@
 import type { Caveat } from "./types";
 
+export interface LaneAccess {
+  lane: number;
+  phase: number;
+  /** `rivals` are the other words that the phase wants from the bank. */
+  words: { address: number; bank: number; rivals: number }[];
+}
+
 export interface Conflict {
-  cycles: number;
   banks: number;
-  words_per_lane: number;
-  lanes: { lane: number; address: number; bank: number; phase: number }[];
-  stride: number | null;
-  padding: { row_bytes: number; extra_bytes: number; cycles: number } | null;
+  lanes: LaneAccess[];
 }
 
+/** A row of `gpu report --json`. */
 export interface Site {
-  name: string;
-  kind: string;
-  file: string | null;
-  line: number | null;
-  function: string | null;
-  source: string | null;
-  count: number;
-  conflict_cycles: number | null;
-  lines_touched: number | null;
-  lines_ideal: number | null;
-  space: string | null;
-  operation: string | null;
-  bytes: number | null;
-  assumed: boolean;
-  time: number | null;
-  skew: number | null;
+  instructions: { name: string; offset: number; bytes: number; parts: number }[] | null;
+  back_end: string | null;
   worst_conflict: Conflict | null;
+  explanation: string[] | null;
 }
 
-export interface HotSpot {
-  instruction?: string;
-  file: string | null;
-  line: number | null;
-  hits: number;
-  latency: number;
-  stall: number;
-  idle: number;
+export interface ReportColumn {
+  title: string;
+  kind: "figure" | "word" | "name" | "code" | "place" | "source";
+}
+
+export interface ReportRow {
+  cells: [text: string, value: number | null][];
+  /** Empty and 0 without a location. */
+  file: string;
+  line: number;
+  title: string;
+  details: string[];
+  /** Its place in the program. */
+  order: number | null;
+  site?: Site;
+}
+
+export interface LineNote {
+  file: string;
+  line: number;
+  text: string;
+  severity: "plain" | "warning" | "bad";
+}
+
+/** A table of `gpu report`. */
+export interface Section {
+  name: string;
+  short_title: string;
+  title: string;
+  footnote: string;
+  why_empty: string;
+  columns: ReportColumn[];
+  rows: ReportRow[];
+  notes: LineNote[];
+}
+
+export interface KernelSource {
+  file: string;
+  text?: string;
+  partial?: boolean;
+  why_absent?: string;
 }
 
 export interface Dispatch {
-  dispatch: string;
-  clock: string;
-  kernels: string[];
-  target: string | null;
-  duration: number;
-  waves: number;
-  traced_waves: number;
+  title: string;
+  summary: string[];
   caveats: Caveat[];
-  sites: Site[];
-  hot_instructions: HotSpot[];
-  hot_lines: HotSpot[];
-  sources: { file: string; text: string }[];
+  /** Why no table has a row, if none has. */
+  why_empty: string | null;
+  sections: Section[];
+  sources: KernelSource[];
+}
+
+export interface DispatchRow {
+  process: number;
+  name: string;
+  /** Set where a saved page lacks it. */
+  why_absent: string | null;
 }

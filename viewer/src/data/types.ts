@@ -1,9 +1,10 @@
 // The server's answers, by the name of the request. src/view/ writes them. Rows that the command
 // line also prints have the fields of its --json. `null` is a value that was not measured.
 
+import type { CheckInfo, CheckName, CheckResult } from "./check-types";
 import type { Comparison } from "./compare-types";
 import type { Decision, Decisions } from "./decision-types";
-import type { Dispatch } from "./gpu-types";
+import type { Dispatch, DispatchRow } from "./gpu-types";
 import type { OverviewAnswers } from "./overview-types";
 import type { Diff, History, Pipeline, UnitRow } from "./pipeline-types";
 import type { TimelineAnswers } from "./timeline-types";
@@ -21,6 +22,9 @@ export interface Answers extends OverviewAnswers, TimelineAnswers {
   decisions: Decisions;
   compare: Comparison;
   gpu: Dispatch;
+  dispatches: { rows: DispatchRow[] };
+  checks: Partial<Record<CheckName, CheckInfo>>;
+  check: CheckResult;
 }
 
 export interface Session {

@@ -2,7 +2,7 @@ import type { JSX, Ref } from "preact";
 
 const groups: Record<string, [keys: string, action: string][]> = {
   Anywhere: [
-    ["1 … 6", "Switch view"],
+    ["1 … 7", "Switch view"],
     ["o", "Open a function"],
     ["/", "Search in this view"],
     ["t", "Light or dark"],

@@ -12,6 +12,7 @@ constexpr size_t mostGlobals = (size_t{1} << (48 - globalSpacingBits)) - 1;
 constexpr uint64_t largestGlobal = uint64_t{1} << (globalSpacingBits - 2);
 constexpr size_t mostLdsVariables = (size_t{1} << (32 - ldsSpacingBits)) - 1;
 constexpr uint64_t mostLdsBytes = uint64_t{1} << (ldsSpacingBits - 1);
+constexpr uint64_t mostHostcallBufferBytes = 4096;
 
 template <typename Address>
 const Region* nearest(const std::vector<Region>& regions, Address address, unsigned spacingBits) {
@@ -51,7 +52,8 @@ void addFixedAllocations(Program& program) {
   addGlobal(program, "discarded writes", 8).isPerThread = true;
   addGlobal(program, "the dispatch packet", 64).isReadOnly = true;
   addGlobal(program, "the implicit arguments", 256).isReadOnly = true;
-  addHostcallBuffer(program);
+  addGlobal(program, "the hostcall buffer", 0);
+  addGlobal(program, "the hostcall packets", 0);
   addGlobal(program, "the buffer of printf", 0);
 }
 
@@ -79,6 +81,11 @@ uint8_t* resolve(const Wave& wave, const Op* op, unsigned lane, uint64_t address
   if (region != nullptr && region->holds(address, length) && !(isWrite && region->isReadOnly))
     return region->bytes + lane * region->laneStride + (address - region->address);
 
+  // The device library expects a field that the buffer lacks, which is no fault of the kernel's.
+  if (address - globalAddress(HostcallBuffer) < mostHostcallBufferBytes)
+    fail("{}: unsupported call to the host: the device library uses an unknown hostcall protocol; "
+         "compile with -nogpulib or -mprintf-kind=buffered",
+         describeLocation(wave, op));
   const std::string access =
       fmt::format("{} of {}", isWrite ? "write" : "read", plural(length, "byte"));
   if (region == nullptr)

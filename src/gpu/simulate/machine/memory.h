@@ -29,6 +29,7 @@ enum FixedAllocation : unsigned {
   DispatchPacket,
   ImplicitArguments,
   HostcallBuffer,
+  HostcallPackets,
   PrintfBuffer,
   FixedAllocationCount
 };

@@ -11,9 +11,6 @@ struct Printed {
   std::string errors;
 };
 
-/// Lays out the buffer through which ROCm's device library calls the host.
-void addHostcallBuffer(Program& program);
-
 /// The host's side of printf, for one workgroup. HIP sends a message piece by piece, by calls to
 /// the device library or, where that is linked in, through the hostcall buffer. OpenCL, and HIP
 /// with -mprintf-kind=buffered, write it to memory from `__printf_alloc`.
@@ -32,7 +29,7 @@ public:
   Printed take(const Program& program);
 
 private:
-  void servePacket(uint8_t* slots);
+  void serveSlot(uint8_t* slot);
   void printHipMessage(bool isError, std::string_view format, std::string_view arguments);
   void printEntry(const Program& program, std::string_view entry);
 

@@ -41,8 +41,8 @@ uint64_t numberIn(std::string_view bytes) {
 
 int64_t takeNumber(std::string_view& text, const NextArgument& next) {
   if (takePrefix(text, '*'))
-    return std::clamp<int64_t>(static_cast<int32_t>(numberIn(next(false))), -widestField,
-                               widestField);
+    return std::clamp<int64_t>(static_cast<int32_t>(numberIn(next(PrintfArgument::Value))),
+                               -widestField, widestField);
   return std::min<uint64_t>(parseUnsigned(takeWhileIn(text, "0123456789")).value_or(0),
                             widestField);
 }
@@ -108,7 +108,10 @@ std::string formatPrintf(std::string_view format, const NextArgument& next) {
     format = start.substr(1);
     const Conversion conversion = takeConversion(format, next);
     const bool isKnown = contains("diouxXfFeEgGaAcsp", {&conversion.letter, 1});
-    const std::string_view bytes = isKnown ? next(conversion.letter == 's') : "";
+    const PrintfArgument kind = conversion.letter == 's'   ? PrintfArgument::String
+                                : conversion.elements == 3 ? PrintfArgument::VectorOfThree
+                                                           : PrintfArgument::Value;
+    const std::string_view bytes = isKnown ? next(kind) : "";
     if (bytes.empty()) {
       text += conversion.letter == '%' ? "%" : start.substr(0, start.size() - format.size());
       continue;

@@ -129,6 +129,9 @@ struct Synchronization {
   bool releases = false;
 };
 
+/// How the device library hands packets to the host. See hostcalls.h.
+enum class HostcallProtocol : uint8_t { Stacks, Phases };
+
 struct Program {
   /// The kernel comes first.
   std::vector<Function> functions;
@@ -140,6 +143,7 @@ struct Program {
   std::vector<LdsAccess> ldsAccesses;
   /// The module's `llvm.printf.fmts`.
   std::vector<std::string> printfFormats;
+  HostcallProtocol hostcalls{};
   unsigned waveSize = 64;
   bool checksRaces = true;
   /// Whether a wave may turn on FP16_OVFL, which makes narrow floats saturate.

@@ -1,5 +1,6 @@
 #include "gpu/simulate/translate/translate.h"
 
+#include "gpu/simulate/machine/hostcalls.h"
 #include "gpu/simulate/translate/context.h"
 #include "support/demangle.h"
 
@@ -320,6 +321,12 @@ void translateKernel(llvm::Function& kernel, const ArgumentBytes& arguments, con
       for (const llvm::MDOperand& operand : node->operands())
         if (const auto* format = llvm::dyn_cast_if_present<llvm::MDString>(operand))
           program.printfFormats.push_back(format->getString().str());
+  // Its functions may all be inlined, but only the newer library has this variable.
+  const bool hasPhases = llvm::any_of(kernel.getParent()->globals(), [](const auto& variable) {
+    return variable.getName().starts_with("last_signal_time");
+  });
+  program.hostcalls = hasPhases ? HostcallProtocol::Phases : HostcallProtocol::Stacks;
+  layOutHostcalls(program);
   while (program.functions.size() < layout.functions().size()) {
     auto& source = const_cast<llvm::Function&>(*layout.functions()[program.functions.size()]);
     FunctionTranslator translator(layout, program.functions.emplace_back());
