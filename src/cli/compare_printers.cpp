@@ -1,5 +1,6 @@
 #include "cli/compare_printers.h"
 
+#include "analysis/compare/summary.h"
 #include "cli/output.h"
 #include "cli/printers.h"
 #include "cli/table.h"
@@ -18,9 +19,9 @@ constexpr size_t operationsShown = 8;
 std::string amountText(std::string_view metric, std::optional<uint64_t> amount) {
   if (!amount)
     return "-";
-  return metric.ends_with("_ns")      ? formatDuration(*amount)
-         : metric.ends_with("_bytes") ? formatBytes(*amount)
-                                      : formatCount(*amount);
+  return measuredIn(metric) == "ns"      ? formatDuration(*amount)
+         : measuredIn(metric) == "bytes" ? formatBytes(*amount)
+                                         : formatCount(*amount);
 }
 
 std::string stepText(std::optional<StepId> step) {
@@ -60,8 +61,7 @@ void printFunctions(const Comparison& comparison, size_t rows) {
   const auto functions =
       std::span(comparison.functions).first(std::min(rows, comparison.functions.size()));
   const std::vector<size_t> shown = measuresToShow(functions, comparison.order);
-  printHeading(
-      fmt::format("{} changed, from A to B", plural(comparison.functions.size(), "function")));
+  printHeading(headlineOfFunctions(comparison, comparison.functions.size()).title);
   std::vector<Table::Column> columns;
   columns.reserve(shown.size() + 1);
   for (const size_t i : shown)
@@ -143,26 +143,8 @@ void printCause(const Cause& cause, size_t diffLines) {
     printDiff(*cause.diff, 1, diffLines);
 }
 
-std::string causeText(const Divergence& divergence) {
-  const std::string side(letterOf(divergence.onlyIn == "a" ? 0 : 1));
-  const std::string& pass = divergence.pass;
-  switch (divergence.kind) {
-  case DivergenceKind::Input: return "(input)";
-  case DivergenceKind::Unrecorded: return "(unrecorded)";
-  case DivergenceKind::Reaction: return pass + " (after another unit)";
-  case DivergenceKind::Pipeline: return pass + " (run only in " + side + ")";
-  case DivergenceKind::Missing:
-    return pass + (pass.empty() ? "" : " ") + "(exists only in " + side + ")";
-  default: return pass;
-  }
-}
-
 void printFirstCauses(std::span<const Divergence> divergences, size_t rows) {
-  std::map<std::string, uint64_t> causes;
-  for (const Divergence& row : divergences)
-    ++causes[causeText(row)];
-  std::vector<std::pair<std::string, uint64_t>> ranked(causes.begin(), causes.end());
-  std::ranges::stable_sort(ranked, std::greater(), &std::pair<std::string, uint64_t>::second);
+  const std::vector<FirstCause> ranked = firstCausesOf(divergences);
   Table table({{"units", Table::Right}, {"first differ at"}});
   for (const auto& [cause, count] : std::span(ranked).first(std::min(rows, ranked.size())))
     table.addRow({formatCount(count), cause});
@@ -172,13 +154,13 @@ void printFirstCauses(std::span<const Divergence> divergences, size_t rows) {
 
 void printDivergences(const Comparison& comparison, const ComparisonLayout& layout) {
   const std::vector<Divergence>& all = comparison.divergences;
+  const std::string headline = headlineOfDivergences(comparison).title + ".";
   if (all.empty()) {
     if (comparison.unitsCompared != 0)
-      printLine(fmt::format("No divergence in {}.\n", plural(comparison.unitsCompared, "unit")));
+      printLine(headline + "\n");
     return;
   }
-  printHeading(fmt::format("The IR diverges in {} of {}.", formatCount(all.size()),
-                           plural(std::max(comparison.unitsCompared, all.size()), "unit")));
+  printHeading(headline);
   Table table({{"step A", Table::Right},
                {"step B", Table::Right},
                {"level"},
@@ -190,7 +172,7 @@ void printDivergences(const Comparison& comparison, const ComparisonLayout& layo
                   !row.sameAtEnd   ? "unknown"
                   : *row.sameAtEnd ? "same"
                                    : "differs",
-                  causeText(row), demangle(row.unit)});
+                  row.firstDiffersAt(), demangle(row.unit)});
   if (all.size() > layout.rows)
     table.addRow({"", "", "", "", "", moreText(all.size() - layout.rows)});
   table.print();
@@ -205,7 +187,8 @@ void printDivergences(const Comparison& comparison, const ComparisonLayout& layo
   for (const Divergence& row : all)
     if (row.diff && (layout.diffLines == SIZE_MAX || !isShownAsCause(row))) {
       printLine();
-      printHeading(fmt::format("{} in {}, at {}", demangle(row.unit), row.file, causeText(row)));
+      printHeading(
+          fmt::format("{} in {}, at {}", demangle(row.unit), row.file, row.firstDiffersAt()));
       if (row.kind == DivergenceKind::Reaction)
         printLine(printable(row.text()));
       printDiff(*row.diff, 3, layout.diffLines);
@@ -243,13 +226,6 @@ void printCosts(std::span<const CostChange> costs, size_t rows) {
 
 } // namespace
 
-std::string_view titleOfMetric(std::string_view metric) {
-  return metric == "time_ns"       ? "time"
-         : metric == "alloc_bytes" ? "allocated"
-         : metric == "code_bytes"  ? "code"
-                                   : metric;
-}
-
 void printComparison(const Comparison& comparison, const ComparisonLayout& layout) {
   std::vector<CostChange> costs = comparison.costs;
   if (!comparison.functions.empty()) {
@@ -267,6 +243,8 @@ void printComparison(const Comparison& comparison, const ComparisonLayout& layou
     printCurve(function.curve, comparison.order, layout.rows);
     if (function.cause)
       printCause(*function.cause, layout.diffLines);
+    else
+      printLine(function.note);
     printLine();
   }
   printDivergences(comparison, layout);

@@ -12,7 +12,4 @@ struct ComparisonLayout {
 
 void printComparison(const Comparison& comparison, const ComparisonLayout& layout);
 
-/// "allocated" for "alloc_bytes".
-std::string_view titleOfMetric(std::string_view metric);
-
 } // namespace passtrace::cli

@@ -1,5 +1,8 @@
 #include "view/decision_answers.h"
 
+#include "analysis/decisions/notes.h"
+#include "support/demangle.h"
+#include "support/parallel.h"
 #include "view/listing.h"
 #include "view/session.h"
 
@@ -10,18 +13,29 @@
 namespace passtrace::view {
 
 std::string DecisionAnswers::search(const Request& request) {
-  const SearchWords words(request.text("find"));
+  const std::string find = request.text("find");
+  const SearchWords words(find);
   const std::string kind = request.text("kind");
+  const std::vector<DecisionRow>& rows = all().rows;
+  const auto makeTexts = [&] {
+    std::vector<std::string> texts(rows.size());
+    parallelFor(rows.size(), [&](size_t i) {
+      const DecisionRow& row = rows[i];
+      texts[i] = fmt::format("{} {} {} {} {} {} {} {} {} {}:{}", row.label(), row.name, row.pass,
+                             row.pipelineName, row.category, row.text, row.message(), row.unit,
+                             demangle(row.unit), row.file, row.line);
+    });
+    return texts;
+  };
+  const std::vector<std::string>* texts = find.empty() ? nullptr : &searched_.get(makeTexts);
   return list(listingLimit, [&](const DecisionRow& row) {
     return (kind.empty() || row.kind == kind) &&
-           words.areIn(
-               {row.name, row.pass, row.text, row.unit, fmt::format("{}:{}", row.file, row.line)});
+           (texts == nullptr || words.areIn({(*texts)[&row - rows.data()]}));
   });
 }
 
-std::string DecisionAnswers::list(size_t limit,
-                                  const std::function<bool(const DecisionRow&)>& matches) {
-  const DecisionReport& report = all_.get([&] {
+const DecisionReport& DecisionAnswers::all() {
+  return all_.get([&] {
     DecisionReport found = findDecisions(session_.recording(), {});
     for (DecisionRow& row : found.rows)
       if (row.line != 0 && row.step)
@@ -30,28 +44,43 @@ std::string DecisionAnswers::list(size_t limit,
             row.file);
     return found;
   });
+}
+
+std::string DecisionAnswers::list(size_t limit,
+                                  const std::function<bool(const DecisionRow&)>& matches) {
+  const DecisionReport& report = all();
   std::set<std::string_view> kinds;
   for (const DecisionRow& row : report.rows)
     kinds.insert(row.kind);
   Json json;
   json.beginObject()
-      .field("recorded", report.recorded || report.noneWereMade)
+      .field("none", report.recorded ? std::nullopt
+                                     : std::optional(explainNoDecisions(session_.recording())))
+      .field("note", noteOnLocations(report))
       .field("kinds", std::vector(kinds.begin(), kinds.end()))
       .field("caveats", report.caveats);
+  size_t others = 0;
   writeListing(json, report.rows, limit, [&](const DecisionRow& row) {
-    if (!matches(row))
+    if (!matches(row)) {
+      ++others;
       return false;
+    }
     allowSourceOf(row);
     return true;
   });
-  return json.endObject().take();
+  // Only a saved page asks for all rows, and filters them by unit alone.
+  return json.field("not_saved", limit == SIZE_MAX ? others : 0).endObject().take();
 }
 
 std::string DecisionAnswers::ofGroup(OpenProcess& open, const UnitGroup& group) {
   const Process& process = open.process;
   const auto& byUnit = open.decisions.get([&] {
     const Decisions decisions(session_.recording().file(process.index), process);
-    DecisionReport report = findDecisions(decisions, {.grouping = DecisionGrouping::Step});
+    if (decisions.all().empty())
+      return std::map<std::string, std::vector<DecisionRow>>();
+    DecisionReport report = findDecisions(
+        decisions, {.grouping = DecisionGrouping::Step},
+        atLinkTime_.get([&] { return findLinkTimeAchievements(session_.recording()); }));
     std::map<std::string, std::vector<DecisionRow>> rows;
     for (DecisionRow& row : report.rows) {
       if (row.line != 0)

@@ -20,10 +20,14 @@ public:
   std::string ofGroup(OpenProcess& open, const UnitGroup& group);
 
 private:
+  const DecisionReport& all();
   void allowSourceOf(const DecisionRow& row);
 
   Session& session_;
   Lazy<DecisionReport> all_;
+  Lazy<Achievements> atLinkTime_;
+  /// For each row of `all_`, what a search looks in.
+  Lazy<std::vector<std::string>> searched_;
 };
 
 } // namespace passtrace::view

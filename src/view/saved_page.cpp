@@ -181,7 +181,7 @@ SavedPage savePage(Session& session, const Recording* other, const SaveOptions& 
     return session.decisions().list(SIZE_MAX, [&](auto& row) { return isSaved(row.unit); });
   });
   if (other != nullptr)
-    bundles.add({"compare"}, [&] { return compareAnswer(session.recording(), *other, isSaved); });
+    CompareAnswers(session.recording(), *other).save(bundles, isSaved, options.job);
 
   const auto hasProcess = [&](size_t process) { return selection.contains(process); };
   bundles.add({"dispatches"}, [&] { return dispatchesAnswer(session.catalog(), hasProcess); });
@@ -192,7 +192,7 @@ SavedPage savePage(Session& session, const Recording* other, const SaveOptions& 
       const std::optional<SourceExtent> extent = sourceExtentOf(options);
       if (!extent)
         fail("this page was saved with --no-source");
-      std::string answer = session.sources().answer(path, *extent);
+      std::string answer = session.sources().answer(session.recording(), path, *extent);
       saved.sources.insert(path);
       return answer;
     });

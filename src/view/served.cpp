@@ -3,7 +3,6 @@
 #include "replay/check/findings.h"
 #include "support/error.h"
 #include "support/text.h"
-#include "view/compare_answer.h"
 #include "view/overview_answer.h"
 
 namespace passtrace::view {
@@ -44,10 +43,11 @@ std::string Served::answerAbout(OpenRecording& recording, const Request& request
   const auto asJob = [&](Jobs::Work work) {
     return jobs_.answer((request.aboutOther ? "b/" : "") + request.key(), std::move(work));
   };
-  const bool compares = other_ && !request.aboutOther;
   if (name == "session")
     return sessionAnswer(recording.session()->recording(),
-                         compares ? &other_->session()->recording() : nullptr, /*isSaved=*/false);
+                         other_ ? &(request.aboutOther ? first_ : *other_).session()->recording()
+                                : nullptr,
+                         /*isSaved=*/false);
   if (name == "replay")
     return asJob([&recording, process = request.number("process")](const JobContext& job) {
       recording.replay(process, OpenRecording::Need::Ir, job);
@@ -57,14 +57,6 @@ std::string Served::answerAbout(OpenRecording& recording, const Request& request
     return asJob([&recording](const JobContext& job) {
       return problemsAnswer(recording.session()->recording(), job.mayRun);
     });
-  if (name == "compare" && compares)
-    return asJob([this](const JobContext& job) {
-      first_.replayAll(job);
-      other_->replayAll(job);
-      job.report("comparing", std::nullopt);
-      return compareAnswer(first_.session()->recording(), other_->session()->recording(),
-                           [](const std::string&) { return true; });
-    });
   if (name == "checks")
     return checksAnswer(recording.session()->recording(), rules_);
   if (name == "check")
@@ -73,6 +65,8 @@ std::string Served::answerAbout(OpenRecording& recording, const Request& request
           check == debugInfoCheck ? recording.replayAll(job) : std::vector<std::string>();
       return checkAnswer(recording.session()->recording(), check, rules_, job, {}, refusals);
     });
+  if (name.starts_with("compare") && other_)
+    return comparison_.answer(request, first_, *other_, jobs_);
   return recording.session()->answer(request);
 }
 

@@ -2,6 +2,7 @@
 
 #include "view/check_answers.h"
 #include "view/open_recording.h"
+#include "view/served_comparison.h"
 #include "view/server.h"
 
 namespace passtrace::view {
@@ -22,6 +23,7 @@ private:
   OpenRecording first_;
   std::optional<OpenRecording> other_;
   const std::optional<RulesFile> rules_;
+  ServedComparison comparison_;
   Jobs jobs_;
 };
 

@@ -42,7 +42,7 @@ std::string Session::answer(const Request& request) {
   if (name == "dispatches")
     return dispatchesAnswer(catalog(), [](size_t) { return true; });
   if (name == "source")
-    return sources_.answer(request.text("path"), SourceExtent::WholeFile);
+    return sources_.answer(recording_, request.text("path"), SourceExtent::WholeFile);
   if (name == "pipeline" || name == "diff" || name == "history" || name == "unit_decisions")
     return answerForUnit(request);
   if (name == "timeline" || name == "gpu")

@@ -35,7 +35,21 @@ std::vector<std::string> SourceFiles::allowed() const {
   return paths;
 }
 
-std::string SourceFiles::answer(const std::string& path, SourceExtent extent) const {
+SourceText SourceFiles::read(const Recording& recording, const std::string& path,
+                             const File& file) try {
+  return readSource(
+      {.path = path, .checksum = file.checksum, .compiledUnixNs = file.compiledUnixNs});
+} catch (const Error&) {
+  // Only a whole process tells, which is slow to load.
+  if (isAnonymized_.get([&] {
+        return std::ranges::count(recording.load(0).caveats, "anonymized", &Caveat::name) != 0;
+      }))
+    fail("this recording is anonymized, so its paths name no real files");
+  throw;
+}
+
+std::string SourceFiles::answer(const Recording& recording, const std::string& path,
+                                SourceExtent extent) {
   std::unique_lock guard(lock_);
   const auto entry = files_.find(path);
   if (entry == files_.end())
@@ -43,8 +57,7 @@ std::string SourceFiles::answer(const std::string& path, SourceExtent extent) co
   const File file = entry->second;
   guard.unlock();
 
-  const auto [text, changed] =
-      readSource({.path = path, .checksum = file.checksum, .compiledUnixNs = file.compiledUnixNs});
+  const auto [text, changed] = read(recording, path, file);
   const bool isPartial = extent == SourceExtent::NamedLines;
   return Json()
       .beginObject()

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "analysis/blame/source_text.h"
+#include "model/recording.h"
+#include "view/lazy.h"
 
 #include <map>
 #include <mutex>
@@ -24,7 +26,7 @@ public:
   std::vector<std::string> allowed() const;
   /// Throws an Error for a file that is not allowed, cannot be read, is not source text, or may be
   /// another file of the same name.
-  std::string answer(const std::string& path, SourceExtent extent) const;
+  std::string answer(const Recording& recording, const std::string& path, SourceExtent extent);
 
 private:
   struct File {
@@ -34,6 +36,9 @@ private:
     uint64_t compiledUnixNs = UINT64_MAX;
   };
 
+  SourceText read(const Recording& recording, const std::string& path, const File& file);
+
+  Lazy<bool> isAnonymized_;
   mutable std::mutex lock_;
   std::map<std::string, File> files_;
 };

@@ -2,10 +2,11 @@ import type { JSX } from "preact";
 import { useEffect, useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
 import { useAnswer, useGeneration } from "./data/client";
 import type { Session } from "./data/types";
-import { linkTo, navigate, useRoute, type Route } from "./route";
+import { linkTo, navigate, useRoute } from "./route";
 import { toggleTheme, useTheme } from "./theme";
 import { ChecksView } from "./views/checks";
 import { CompareView } from "./views/compare";
+import { RecordingSwitch, rememberedPlace } from "./views/compare/sides";
 import { DecisionsView } from "./views/decisions";
 import { GpuView } from "./views/gpu";
 import { KeyHelp } from "./views/key-help";
@@ -46,7 +47,7 @@ export function App(): JSX.Element {
   const help = useRef<HTMLDialogElement>(null);
 
   // A tab leads back to where its view was left.
-  const lastParams = useRef(new Map<string, Route["params"]>()).current.set(
+  const lastParams = useRef(new Map([["compare", rememberedPlace()]])).current.set(
     route.view,
     route.params,
   );
@@ -87,9 +88,13 @@ export function App(): JSX.Element {
           ))}
         </nav>
         <span class="grow" />
-        <span class="muted clip" title={session?.recording}>
-          {session?.recording}
-        </span>
+        {session?.other ? (
+          <RecordingSwitch session={session} />
+        ) : (
+          <span class="muted clip" title={session?.recording}>
+            {session?.recording}
+          </span>
+        )}
         {session?.saved && <span class="tag">saved page</span>}
         <button onClick={toggleTheme}>{theme === "dark" ? "Light" : "Dark"}</button>
         <button onClick={() => help.current?.showModal()}>Keys</button>

@@ -1,8 +1,7 @@
 #include "analysis/compare/compare.h"
 
-#include "analysis/compare/divergence.h"
+#include "analysis/compare/explain.h"
 #include "analysis/compare/measures.h"
-#include "analysis/compare/stages.h"
 #include "analysis/compare/survey.h"
 #include "support/error.h"
 #include "support/parallel.h"
@@ -15,11 +14,11 @@ namespace {
 
 /// What was found for one symbol, and how to find that symbol again.
 struct Entry {
-  Both<const CompileInput*> inputs{};
-  Both<std::string> keys;
+  SymbolAddress address;
   IrComparison ir;
   std::optional<ComparedFunction> function;
   bool isDeclaration = false;
+  bool isMeasured = false;
   Rank rank{};
 };
 
@@ -31,13 +30,13 @@ public:
   void addInputs(Both<const CompileInput*> inputs) {
     if (inputs[0] == nullptr || inputs[1] == nullptr)
       return addMissingInput(inputs);
-    const Both<Compile*> compiles = open(inputs);
+    const Both<Compile*> compiles = open({inputs[0]->process, inputs[1]->process});
     std::vector<Entry> entries = chooseSymbols(inputs, compiles);
     const bool haveLikeIr = compiles[0]->keptIrLike(*compiles[1]);
     filtersDiffer_ = filtersDiffer_ || !haveLikeIr;
     // No unit belongs to two symbols, so the threads can share the stores.
     parallelFor(entries.size(), [&](size_t i) {
-      const SymbolPair symbol = symbolOf(entries[i], compiles);
+      const SymbolPair symbol = symbolAt(compiles, entries[i].address);
       if (haveLikeIr)
         entries[i].ir = compareIr(symbol);
       measure(symbol, entries[i]);
@@ -53,9 +52,11 @@ public:
     for (Entry& entry : entries) {
       ++(entry.ir.isKnown ? comparison_.unitsCompared : comparison_.unitsNotCompared);
       comparison_.unitsWithoutDefinitions += entry.ir.lacksDefinitions ? 1 : 0;
+      comparison_.functionsMeasured += entry.isMeasured ? 1 : 0;
       if (entry.ir.divergence) {
+        entry.ir.divergence->row.address = entry.address;
         entry.ir.divergence->row.file = inputs[0]->file;
-        checkForReaction(symbolOf(entry, compiles), entry.ir.divergence->row);
+        checkForReaction(symbolAt(compiles, entry.address), entry.ir.divergence->row);
         if (options_.diffs == SIZE_MAX)
           addDiff(entry);
       }
@@ -77,22 +78,8 @@ public:
   }
 
 private:
-  Both<Compile*> open(Both<const CompileInput*> inputs) {
-    const Both<Compile*> compiles{&surveys_[0].open(inputs[0]->process),
-                                  &surveys_[1].open(inputs[1]->process)};
-    compiles[0]->match(*compiles[1]);
-    compiles[1]->match(*compiles[0]);
-    return compiles;
-  }
-
-  static SymbolPair symbolOf(const Entry& entry, Both<Compile*> compiles) {
-    SymbolPair symbol{compiles};
-    for (const size_t side : {0, 1}) {
-      const auto& symbols = compiles[side]->symbolsIn(entry.inputs[side]->file);
-      if (const auto found = symbols.find(entry.keys[side]); found != symbols.end())
-        symbol.levels[side] = found->second;
-    }
-    return symbol;
+  Both<Compile*> open(Both<size_t> processes) {
+    return matched(surveys_[0].open(processes[0]), surveys_[1].open(processes[1]));
   }
 
   std::vector<Entry> chooseSymbols(Both<const CompileInput*> inputs,
@@ -102,14 +89,19 @@ private:
       for (const auto& [key, levels] : compiles[side]->symbolsIn(inputs[side]->file))
         if (surveys_[side].chooses(compiles[side]->process.unit(levels.begin()->second->front())))
           keys[side].push_back(key);
+    const auto entryOf = [&](const std::string& keyA, const std::string& keyB) {
+      return Entry{{{inputs[0]->process, inputs[1]->process},
+                    {inputs[0]->file, inputs[1]->file},
+                    {keyA, keyB}}};
+    };
     if (options_.functions && !keys[0].empty() && !keys[1].empty())
-      return {{inputs, {keys[0][0], keys[1][0]}}};
+      return {entryOf(keys[0][0], keys[1][0])};
     std::vector<std::string> all;
     std::ranges::set_union(keys[0], keys[1], std::back_inserter(all));
     std::vector<Entry> entries;
     entries.reserve(all.size());
     for (const std::string& key : all)
-      entries.push_back({inputs, {key, key}});
+      entries.push_back(entryOf(key, key));
     return entries;
   }
 
@@ -119,9 +111,12 @@ private:
       entry.isDeclaration = symbol.unit(0).kind == "function";
       return;
     }
-    ComparedFunction function{entry.inputs[0]->file, {symbol.unit(0).name, symbol.unit(1).name}};
+    ComparedFunction function{.file = entry.address.file[0],
+                              .unit = {symbol.unit(0).name, symbol.unit(1).name},
+                              .address = entry.address};
     const std::optional<FirstDivergence>& first = entry.ir.divergence;
-    const bool mayBeListed = first || !entry.ir.isKnown || options_.order || options_.functions;
+    const bool keepsAll = options_.order || options_.functions || options_.keepsUnchanged;
+    const bool mayBeListed = first || !entry.ir.isKnown || keepsAll;
     for (const size_t side : {0, 1}) {
       if (first && symbol.levels[side].empty())
         function.onlyIn = first->row.onlyIn;
@@ -131,8 +126,9 @@ private:
         function[Measure::VectorLoops].of[side].reset(); // Its IR is lost.
       }
     }
+    entry.isMeasured = function[Measure::Code].change() || function[Measure::IrSize].change();
     // A large build has millions that are the same.
-    if (options_.order || options_.functions || rankOf(function, Measure::Code) != Rank() || first)
+    if (keepsAll || rankOf(function, Measure::Code) != Rank() || first)
       entry.function = std::move(function);
   }
 
@@ -144,11 +140,15 @@ private:
       ++comparison_.unitsNotCompared;
       return;
     }
+    SymbolAddress address;
+    address.process[side] = inputs[side]->process;
+    address.file[side] = inputs[side]->file;
     entries_.emplace_back().ir.divergence = {{.file = inputs[side]->file,
                                               .unit = inputs[side]->file,
                                               .level = inputs[side]->level,
                                               .kind = DivergenceKind::Missing,
-                                              .onlyIn = side == 0 ? "a" : "b"}};
+                                              .onlyIn = side == 0 ? "a" : "b",
+                                              .address = address}};
   }
 
   void rank() {
@@ -160,8 +160,11 @@ private:
     for (Entry& entry : entries_) {
       if (entry.function)
         entry.rank = rankOf(*entry.function, comparison_.order);
-      if (entry.rank == Rank() && !options_.functions)
-        entry.function.reset();
+      if (entry.rank != Rank() || options_.functions)
+        continue;
+      if (entry.function && options_.keepsUnchanged)
+        comparison_.unchanged.push_back(std::move(*entry.function));
+      entry.function.reset();
     }
     std::ranges::stable_sort(entries_, std::greater(), [](const Entry& entry) {
       return std::pair(entry.rank, !entry.isDeclaration);
@@ -175,20 +178,7 @@ private:
   void addDiff(Entry& entry) {
     if (hasTwoSides(entry))
       entry.ir.divergence->row.diff =
-          diffOf(symbolOf(entry, open(entry.inputs)), *entry.ir.divergence);
-  }
-
-  void explain(Entry& entry) {
-    const SymbolPair symbol = symbolOf(entry, open(entry.inputs));
-    const PairedPipelines pipelines(symbol.compiles, symbol.levels);
-    entry.function->curve = curveOf(pipelines, comparison_.order);
-    // What follows from vectorising a loop hides the size that it adds.
-    const bool isAboutLoops = comparison_.order <= Measure::IrSize &&
-                              (*entry.function)[Measure::VectorLoops].change().value_or(0) != 0;
-    if (const auto row =
-            rowToExplain(pipelines, isAboutLoops ? Measure::VectorLoops : comparison_.order);
-        row && options_.findCause)
-      entry.function->cause = options_.findCause(pipelines, *row);
+          diffOf(symbolAt(open(entry.address.process), entry.address), *entry.ir.divergence);
   }
 
   /// Which rows get them is known only after the ranking, so their compiles are opened again.
@@ -199,14 +189,16 @@ private:
     for (Entry& entry : entries_) {
       if (diffs != 0 && hasTwoSides(entry)) {
         --diffs;
-        byProcess.emplace(entry.inputs[0]->process, [&] { addDiff(entry); });
+        byProcess.emplace(entry.address.process[0], [&] { addDiff(entry); });
       }
       if (options_.explainsOnlyLarge && 10 * entry.rank[0] < entries_[0].rank[0])
         explained = 0;
-      if (explained != 0 && entry.function && entry.function->onlyIn.empty() &&
-          (*entry.function)[Measure::IrSize].change()) {
+      if (explained != 0 && entry.function && canExplain(*entry.function)) {
         --explained;
-        byProcess.emplace(entry.inputs[0]->process, [&] { explain(entry); });
+        byProcess.emplace(entry.address.process[0], [&] {
+          explainFunction(open(entry.address.process), comparison_.order, options_.findCause,
+                          *entry.function);
+        });
       }
     }
     for (const auto& [process, addDetail] : byProcess)
@@ -214,17 +206,19 @@ private:
   }
 
   void addWarnings() {
-    std::vector<std::string>& warnings = comparison_.warnings;
     if (comparison_.unitsNotCompared != 0)
-      warnings.push_back(fmt::format(
+      comparison_.irWarning = fmt::format(
           "the IR of {} was not compared: {}", plural(comparison_.unitsNotCompared, "unit"),
           filtersDiffer_               ? "the recordings have different filters"
           : !comparison_.stops.empty() ? "a compile stopped before it was done with them"
-                                       : "it was filtered out or lost"));
+                                       : "it was filtered out or lost");
     else if (comparison_.unitsCompared == 0 && comparison_.divergences.empty())
-      warnings.emplace_back(surveys_[0].inputs.empty() || surveys_[1].inputs.empty()
-                                ? "no IR was compared, as a recording has none"
-                                : "no IR was compared, as the chosen units have none");
+      comparison_.irWarning = surveys_[0].inputs.empty() || surveys_[1].inputs.empty()
+                                  ? "no IR was compared, as a recording has none"
+                                  : "no IR was compared, as the chosen units have none";
+    std::vector<std::string>& warnings = comparison_.warnings;
+    if (!comparison_.irWarning.empty())
+      warnings.push_back(comparison_.irWarning);
     if (comparison_.unitsWithoutDefinitions != 0)
       warnings.push_back(
           fmt::format("the metadata, attribute groups and types of {} were not all compared, as a "
@@ -248,10 +242,11 @@ Comparison compareRecordings(const Recording& a, const Recording& b,
   Both<Survey> surveys{Survey(a, 0, options), Survey(b, 1, options)};
   parallelFor(surveys.size(), [&](size_t side) { surveys[side].run(); });
   requireUnits(surveys, options.units);
-  for (const Survey& survey : surveys) {
-    for (const Caveat& caveat : survey.caveats)
-      addCaveat(comparison.caveats, caveat);
-    for (const Stop& stop : survey.stops)
+  for (const size_t side : {0, 1}) {
+    for (const Caveat& caveat : surveys[side].caveats)
+      comparison.caveats.push_back(
+          {caveat.name, fmt::format("{}: {}", letterOf(side), caveat.explanation), caveat.count});
+    for (const Stop& stop : surveys[side].stops)
       comparison.stops.push_back(stop);
   }
   compareCosts({&surveys[0].costs, &surveys[1].costs}, comparison);

@@ -8,6 +8,9 @@ namespace passtrace {
 
 struct PairedPipelines;
 
+/// Finds a cause by running compilers, which analysis cannot do.
+using FindCause = std::function<Cause(const PairedPipelines&, size_t row)>;
+
 struct CompareOptions {
   bool compareIr = true;
   /// Whose IR and costs are compared. Each pattern must match a unit.
@@ -20,10 +23,12 @@ struct CompareOptions {
   size_t explained = 0;
   /// Leaves out of those any whose change is under a tenth of the first's.
   bool explainsOnlyLarge = false;
-  /// Finds a cause by running compilers, which analysis cannot do. It may be empty.
-  std::function<Cause(const PairedPipelines&, size_t row)> findCause;
+  /// It may be empty.
+  FindCause findCause;
   /// How many of the first divergences come with a diff.
   size_t diffs = SIZE_MAX;
+  /// Fills in `Comparison::unchanged`, so that the functions can be ranked again by any measure.
+  bool keepsUnchanged = false;
 };
 
 /// Divergences come in the order of the functions. The rest follow file by file, in the order in

@@ -16,8 +16,8 @@ struct Use {
   std::optional<uint64_t> time;
   std::optional<uint64_t> bytes;
 
-  void add(const Step& step) {
-    if (step.timed)
+  void add(const Step& step, bool countsTime) {
+    if (step.timed && countsTime)
       time = time.value_or(0) + step.self;
     if (step.hasMemory)
       bytes = bytes.value_or(0) + step.memory.bytes;
@@ -47,6 +47,12 @@ std::vector<bool> chosenUnits(const Process& process, const UnitChoice& isChosen
 void Costs::addSteps(const Process& process, const std::vector<bool>& chosen,
                      const std::function<Part(StepIndex)>& partOf) {
   using Uses = std::array<Use, partCount>;
+  const std::string_view clock = process.property(format::property::clock);
+  if (!clock.empty() && clock != "none")
+    otherClock = clock;
+  for (const Pass& pass : process.passes)
+    if (!pass.pipelineName.empty())
+      pipelineNames.try_emplace(pass.name, pass.pipelineName);
   Uses total;
   std::vector<Uses> byPass(process.passes.size());
   std::vector<Uses> byUnit(process.units.size());
@@ -55,9 +61,9 @@ void Costs::addSteps(const Process& process, const std::vector<bool>& chosen,
     if (!chosen.empty() && !chosen[static_cast<size_t>(step.unit)])
       continue;
     const Part part = partOf(i);
-    total[part].add(step);
-    byPass[static_cast<size_t>(step.pass)][part].add(step);
-    byUnit[static_cast<size_t>(process.ownerOf(step.unit))][part].add(step);
+    for (Uses* uses : {&total, &byPass[static_cast<size_t>(step.pass)],
+                       &byUnit[static_cast<size_t>(process.ownerOf(step.unit))]})
+      (*uses)[part].add(step, clock.empty());
   }
   for (size_t part = 0; part < partCount; ++part) {
     total[part].addTo(amounts_[part], "total", "");
@@ -145,6 +151,10 @@ void compareCosts(Both<const Costs*> costs, Comparison& comparison) {
         comparison.warnings.push_back(fmt::format(
             "{} lacks the steps of the {}, so {}'s are left out of the costs", letterOf(side),
             part == Costs::BackEnd ? "code generator" : "frontend", letterOf(1 - side)));
+    if (!costs[side]->otherClock.empty())
+      comparison.warnings.push_back(
+          fmt::format("{}'s GPU dispatches count {}, which are left out of its time",
+                      letterOf(side), costs[side]->otherClock));
   }
 
   std::vector<CostChange>& changes = comparison.costs;
@@ -161,6 +171,10 @@ void compareCosts(Both<const Costs*> costs, Comparison& comparison) {
       changes.push_back(
           {std::string(by), name, std::string(metric), both.of[0], both.of[1], onlyIn});
   }
+  for (CostChange& change : changes)
+    for (const Costs* side : costs)
+      if (change.by == "pass" && side->pipelineNames.contains(change.name))
+        change.pipelineName = side->pipelineNames.at(change.name);
   const auto placeOf = [](std::string_view word) {
     constexpr std::array<std::string_view, 10> order{
         "total",       "pass",       "unit",         "decision", "time_ns",

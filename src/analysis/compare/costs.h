@@ -29,6 +29,10 @@ public:
 
   /// A compile did not get to its end, so the sums are not known.
   bool isIncomplete = false;
+  /// What a process counted in place of nanoseconds, such as cycles. Those times are left out.
+  std::string otherClock;
+  /// By the name of the pass.
+  std::map<std::string, std::string> pipelineNames;
 
 private:
   void addSteps(const Process& process, const std::vector<bool>& chosen,

@@ -147,11 +147,13 @@ std::pair<Standing, Standing> alignAuthors(const Walk& a, const Walk& b) {
           standingOf(b.author(), &ir::Match::after, &ir::Match::before)};
 }
 
-void setStep(const Process& process, StepIndex step, std::optional<StepId>& id, std::string& pass) {
+void setStep(const Process& process, StepIndex step, size_t side, Divergence& row) {
   if (step == noStep)
     return;
-  id = process.idOf(step);
-  pass = process.pass(process.steps[step].pass).name;
+  (side == 0 ? row.stepA : row.stepB) = process.idOf(step);
+  const Pass& pass = process.pass(process.steps[step].pass);
+  row.pass = pass.name;
+  row.pipelineName = pass.pipelineName;
 }
 
 FirstDivergence explain(const Walk& a, const Walk& b) {
@@ -175,8 +177,8 @@ FirstDivergence explain(const Walk& a, const Walk& b) {
     finding.stateA = a.before();
   if (stepB != b.author() && b.place > 0)
     finding.stateB = b.before();
-  setStep(a.compile.process, stepA, row.stepA, row.pass);
-  setStep(b.compile.process, stepB, row.stepB, row.pass);
+  setStep(a.compile.process, stepA, 0, row);
+  setStep(b.compile.process, stepB, 1, row);
   row.kind = row.stepA && row.stepB ? DivergenceKind::Result : DivergenceKind::Pipeline;
   if (row.kind == DivergenceKind::Pipeline)
     row.onlyIn = isFirstInA ? "a" : "b";
@@ -188,8 +190,7 @@ FirstDivergence explainMissing(const Compile& compile, const Succession& success
   const Unit& unit = process.unit(succession[0]);
   FirstDivergence finding{
       {.level = unit.level, .kind = DivergenceKind::Missing, .onlyIn = isA ? "a" : "b"}};
-  setStep(process, process.changes[unit.changes[0]].step,
-          isA ? finding.row.stepA : finding.row.stepB, finding.row.pass);
+  setStep(process, process.changes[unit.changes[0]].step, isA ? 0 : 1, finding.row);
   return finding;
 }
 

@@ -1,7 +1,10 @@
 #include "analysis/compare/function_rows.h"
 
 #include "analysis/compare/json_fields.h"
+#include "format/checksum.h"
 #include "support/demangle.h"
+
+#include <fmt/core.h>
 
 namespace passtrace {
 namespace {
@@ -26,6 +29,12 @@ std::string_view nameOf(CauseKind kind) {
 }
 
 } // namespace
+
+std::string SymbolAddress::id() const {
+  return fmt::format("{:016x}",
+                     format::hashBytes(fmt::format("{} {} {}\n{}\n{}", process[0], process[1],
+                                                   file[0], file[1], key[0])));
+}
 
 void writeJson(Json& json, const CurvePoint& point) {
   json.beginObject().field("pass", point.pass).field("level", nameOf(point.level));
@@ -54,6 +63,7 @@ void writeJson(Json& json, const Cause& cause) {
 void writeJson(Json& json, const ComparedFunction& function) {
   json.beginObject()
       .field("row", "function")
+      .field("id", function.address.id())
       .field("file", function.file)
       .field("unit", function.unit[0])
       .field("unit_b", function.unit[1])
@@ -63,6 +73,7 @@ void writeJson(Json& json, const ComparedFunction& function) {
     writeBoth(json, measureNames[i].key, function.measures[i].of);
   json.field("curve", function.curve.empty() ? std::nullopt : std::optional(function.curve))
       .field("cause", function.cause)
+      .field("note", unlessEmpty(function.note))
       .endObject();
 }
 

@@ -16,6 +16,17 @@ constexpr std::string_view letterOf(size_t side) {
   return side == 0 ? "A" : "B";
 }
 
+/// How to find a symbol of A and its counterpart in B again.
+struct SymbolAddress {
+  Both<size_t> process{};
+  Both<std::string> file;
+  /// See `Compile::symbolsIn`.
+  Both<std::string> key;
+
+  /// Short, and the same whatever the ranking.
+  std::string id() const;
+};
+
 /// What a function ended with.
 enum class Measure : uint8_t { Code, Instructions, IrSize, Spills, VectorLoops, Time };
 constexpr size_t measureCount = 6;
@@ -34,6 +45,11 @@ constexpr std::array<MeasureNames, measureCount> measureNames{
      {"spills", "spills", "spills"},
      {"vectorised_loops", "vectorised", "vectorised loops"},
      {"time_ns", "time", "time"}}};
+
+/// "ns", "bytes" or "count", for the key of a measure or the metric of a cost.
+constexpr std::string_view measuredIn(std::string_view metric) {
+  return metric.ends_with("_ns") ? "ns" : metric.ends_with("_bytes") ? "bytes" : "count";
+}
 
 /// Empty on a side that did not measure it.
 struct Amounts {
@@ -102,6 +118,9 @@ struct ComparedFunction {
   /// Only the functions that are explained have these.
   std::vector<CurvePoint> curve;
   std::optional<Cause> cause;
+  /// Why one that was to be explained has no cause.
+  std::string note;
+  SymbolAddress address;
 
   Amounts& operator[](Measure measure) { return measures[static_cast<size_t>(measure)]; }
   const Amounts& operator[](Measure measure) const {

@@ -62,20 +62,22 @@ void measureFunction(Compile& compile, const Compile::Levels& levels, size_t sid
       size == 0 || llvm == levels.end() ? 0 : countVectorisedLoops(compile, *llvm->second);
 }
 
+bool isMeasured(std::span<const ComparedFunction* const> functions, Measure measure) {
+  return std::ranges::any_of(functions, [&](const ComparedFunction* function) {
+    return (*function)[measure].change().has_value();
+  });
+}
+
 Measure chooseOrder(std::span<const ComparedFunction* const> functions,
                     std::optional<Measure> wanted) {
-  const auto isMeasured = [&](Measure measure) {
-    return std::ranges::any_of(functions, [&](const ComparedFunction* function) {
-      return (*function)[measure].change().has_value();
-    });
-  };
+  const auto has = [&](Measure measure) { return isMeasured(functions, measure); };
   if (!wanted)
-    return isMeasured(Measure::Code)           ? Measure::Code
-           : isMeasured(Measure::Instructions) ? Measure::Instructions
-                                               : Measure::IrSize;
-  if (*wanted == Measure::Instructions && !isMeasured(*wanted) && isMeasured(Measure::IrSize))
+    return has(Measure::Code)           ? Measure::Code
+           : has(Measure::Instructions) ? Measure::Instructions
+                                        : Measure::IrSize;
+  if (*wanted == Measure::Instructions && !has(*wanted) && has(Measure::IrSize))
     return Measure::IrSize;
-  if (!isMeasured(*wanted))
+  if (!has(*wanted))
     fail("cannot sort by {}: that was not measured for any function in both recordings",
          measureNames[static_cast<size_t>(*wanted)].title);
   return *wanted;
@@ -89,6 +91,14 @@ Rank rankOf(const ComparedFunction& function, Measure order) {
   for (size_t i = 0; static_cast<Measure>(i) != Measure::Time; ++i)
     rank[i + 1] = sizeOfChange(static_cast<Measure>(i));
   return rank;
+}
+
+std::vector<const ComparedFunction*> rankFunctions(std::vector<const ComparedFunction*> functions,
+                                                   Measure order) {
+  const auto rank = [&](const ComparedFunction* function) { return rankOf(*function, order); };
+  std::erase_if(functions, [&](const ComparedFunction* it) { return rank(it) == Rank(); });
+  std::ranges::stable_sort(functions, std::greater(), rank);
+  return functions;
 }
 
 } // namespace passtrace

@@ -13,6 +13,9 @@ bool isFunction(const Process& process, const Compile::Levels& levels);
 void measureFunction(Compile& compile, const Compile::Levels& levels, size_t side,
                      bool countsVectorLoops, ComparedFunction& function);
 
+/// Whether both sides measured it for one of the functions.
+bool isMeasured(std::span<const ComparedFunction* const> functions, Measure measure);
+
 /// The measure to rank by. Throws an Error if the one that is wanted was not measured.
 Measure chooseOrder(std::span<const ComparedFunction* const> functions,
                     std::optional<Measure> wanted);
@@ -21,5 +24,9 @@ Measure chooseOrder(std::span<const ComparedFunction* const> functions,
 /// unless that is the order.
 using Rank = std::array<uint64_t, measureCount>;
 Rank rankOf(const ComparedFunction& function, Measure order);
+
+/// Those whose rank is not zero, the largest first.
+std::vector<const ComparedFunction*> rankFunctions(std::vector<const ComparedFunction*> functions,
+                                                   Measure order);
 
 } // namespace passtrace

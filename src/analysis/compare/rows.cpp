@@ -34,6 +34,26 @@ std::string Divergence::text() const {
   }
 }
 
+std::string Divergence::firstDiffersAt() const {
+  const std::string side(letterOf(onlyIn == "a" ? 0 : 1));
+  switch (kind) {
+  case DivergenceKind::Input: return "(input)";
+  case DivergenceKind::Unrecorded: return "(unrecorded)";
+  case DivergenceKind::Reaction: return pass + " (after another unit)";
+  case DivergenceKind::Pipeline: return pass + " (run only in " + side + ")";
+  case DivergenceKind::Missing:
+    return pass + (pass.empty() ? "" : " ") + "(exists only in " + side + ")";
+  default: return pass;
+  }
+}
+
+std::string_view titleOfMetric(std::string_view metric) {
+  return metric == "time_ns"       ? "time"
+         : metric == "alloc_bytes" ? "allocated"
+         : metric == "code_bytes"  ? "code"
+                                   : metric;
+}
+
 std::optional<double> CostChange::percent() const {
   if (!change() || *a == 0)
     return std::nullopt;
@@ -55,11 +75,15 @@ void writeJson(Json& json, const Stop& stop) {
 void writeJson(Json& json, const Divergence& divergence) {
   json.beginObject()
       .field("row", "divergence")
+      .field("id", divergence.address.id())
       .field("file", divergence.file)
       .field("unit", divergence.unit)
+      .field("name", demangle(divergence.unit))
       .field("level", nameOf(divergence.level))
       .field("kind", nameOf(divergence.kind))
       .field("pass", unlessEmpty(divergence.pass))
+      .field("pipeline_name", unlessEmpty(divergence.pipelineName))
+      .field("first_differs_at", divergence.firstDiffersAt())
       .field("step_a", numberOf(divergence.stepA))
       .field("step_b", numberOf(divergence.stepB))
       .field("only_in", unlessEmpty(divergence.onlyIn))
@@ -75,27 +99,16 @@ void writeJson(Json& json, const CostChange& cost) {
       .field("row", "cost")
       .field("by", cost.by)
       .field("name", unlessEmpty(cost.name))
+      .field("label", unlessEmpty(demangle(cost.name)))
+      .field("pipeline_name", unlessEmpty(cost.pipelineName))
       .field("metric", cost.metric)
+      .field("title", titleOfMetric(cost.metric))
+      .field("measured_in", measuredIn(cost.metric))
       .field("a", cost.a)
       .field("b", cost.b)
       .field("change", cost.change())
       .field("percent", cost.percent())
       .field("only_in", unlessEmpty(cost.onlyIn))
-      .endObject();
-}
-
-void writeJson(Json& json, const Comparison& comparison) {
-  json.beginObject()
-      .field("units_compared", comparison.unitsCompared)
-      .field("units_not_compared", comparison.unitsNotCompared)
-      .field("units_without_definitions", comparison.unitsWithoutDefinitions)
-      .field("ignored", ir::whatIsIgnored(comparedEquality))
-      .field("warnings", comparison.warnings)
-      .field("stops", comparison.stops)
-      .field("order", measureNames[static_cast<size_t>(comparison.order)].key)
-      .field("functions", comparison.functions)
-      .field("divergences", comparison.divergences)
-      .field("costs", comparison.costs)
       .endObject();
 }
 

@@ -43,9 +43,13 @@ struct Divergence {
   std::optional<bool> sameAtEnd = false;
   /// From A's IR to B's at that point. Empty where none was asked for.
   std::optional<UnitDiff> diff;
+  std::string pipelineName;
+  SymbolAddress address;
 
   /// What happened, in a sentence.
   std::string text() const;
+  /// The same for a table: the pass, and in brackets what is special about it.
+  std::string firstDiffersAt() const;
 };
 
 /// A compile that did not get to its end. What it would have done is unknown.
@@ -70,11 +74,16 @@ struct CostChange {
   std::optional<uint64_t> b;
   /// "a" or "b", if the other does not have the pass or unit.
   std::string onlyIn;
+  /// Of a pass.
+  std::string pipelineName;
 
   std::optional<int64_t> change() const { return Amounts{{a, b}}.change(); }
   /// Empty if either is unknown, or if A is 0.
   std::optional<double> percent() const;
 };
+
+/// "allocated" for "alloc_bytes".
+std::string_view titleOfMetric(std::string_view metric);
 
 struct Comparison {
   uint64_t unitsCompared = 0;
@@ -82,9 +91,15 @@ struct Comparison {
   uint64_t unitsNotCompared = 0;
   /// Units whose metadata, attribute groups or types an imported log refers to and does not define.
   uint64_t unitsWithoutDefinitions = 0;
+  /// Why some or all of the IR was not compared. It is among the warnings.
+  std::string irWarning;
+  /// Those of which both sides measured more than the time.
+  uint64_t functionsMeasured = 0;
   std::vector<Stop> stops;
   /// The functions that changed in the end, with the largest change of `order` first.
   std::vector<ComparedFunction> functions;
+  /// The others, if they were asked for.
+  std::vector<ComparedFunction> unchanged;
   Measure order{};
   std::vector<Divergence> divergences;
   /// The totals, and then each group with its largest change first.
@@ -98,6 +113,5 @@ struct Comparison {
 void writeJson(Json& json, const Stop& stop);
 void writeJson(Json& json, const Divergence& divergence);
 void writeJson(Json& json, const CostChange& cost);
-void writeJson(Json& json, const Comparison& comparison);
 
 } // namespace passtrace

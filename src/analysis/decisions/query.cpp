@@ -1,6 +1,5 @@
 #include "analysis/decisions/query.h"
 
-#include "analysis/decisions/outcomes.h"
 #include "format/folds.h"
 #include "support/parallel.h"
 #include "support/text.h"
@@ -68,6 +67,7 @@ void merge(Findings& findings, std::string key, Group&& group) {
   kept.operations.merge(group.operations);
   keepIfSame(row.name, other.name);
   keepIfSame(row.pass, other.pass);
+  keepIfSame(row.pipelineName, other.pipelineName);
   if (group.onlyAttempts && !kept.onlyAttempts)
     return;
   keepIfSame(row.category, other.category);
@@ -179,6 +179,7 @@ private:
                     .text = decisions_.messageOf(decision)};
     if (const Pass* pass = passOf(decision)) {
       row.pass = pass->name;
+      row.pipelineName = pass->pipelineName;
       row.step = process_.idOf(decision.step);
     }
     for (const auto& [key, value, at] : decisions_.argumentsOf(decision))
@@ -298,7 +299,8 @@ void visitDecisions(const Recording& recording,
   });
 }
 
-/// A linker optimises the very functions that the compilers before it emitted.
+} // namespace
+
 Achievements findLinkTimeAchievements(const Recording& recording) {
   Achievements achievements;
   std::mutex lock;
@@ -315,10 +317,9 @@ Achievements findLinkTimeAchievements(const Recording& recording) {
   return achievements;
 }
 
-} // namespace
-
-DecisionReport findDecisions(const Decisions& decisions, const DecisionQuery& query) {
-  return finish(Collector(decisions, query, {}).collect(), query.grouping);
+DecisionReport findDecisions(const Decisions& decisions, const DecisionQuery& query,
+                             const Achievements& atLinkTime) {
+  return finish(Collector(decisions, query, atLinkTime).collect(), query.grouping);
 }
 
 DecisionReport findDecisions(const Recording& recording, const DecisionQuery& query) {
@@ -338,11 +339,6 @@ DecisionReport findDecisions(const Recording& recording, const DecisionQuery& qu
       for (const Caveat& caveat : *caveats)
         addCaveat(whole.report.caveats, caveat);
   });
-  for (size_t i = 0;
-       i < recording.processCount() && !whole.report.recorded && !whole.report.noneWereMade; ++i)
-    whole.report.noneWereMade = !recording.loadOneStep({i, 0}, ReadUntil::StepEnds)
-                                     .property(format::property::decisions)
-                                     .empty();
   return finish(std::move(whole), query.grouping);
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "analysis/decisions/rows.h"
-#include "model/decisions.h"
+#include "analysis/decisions/outcomes.h"
 #include "model/recording.h"
 #include "support/name_filter.h"
 
@@ -40,15 +39,17 @@ struct DecisionReport {
   std::vector<DecisionRow> rows;
   /// Whether the recording has any decisions, selected or not.
   bool recorded = false;
-  /// There are none, although `--decisions` was given.
-  bool noneWereMade = false;
   /// LLVM remarks from compiles in which none had a source location.
   uint64_t withoutLineTables = 0;
   std::vector<Caveat> caveats;
 };
 
 DecisionReport findDecisions(const Recording& recording, const DecisionQuery& query);
-/// The same for one loaded process. It cannot see misses that a link-time step made good.
-DecisionReport findDecisions(const Decisions& decisions, const DecisionQuery& query);
+/// The same for one loaded process.
+DecisionReport findDecisions(const Decisions& decisions, const DecisionQuery& query,
+                             const Achievements& atLinkTime = {});
+
+/// A linker optimises the very functions that the compilers before it emitted.
+Achievements findLinkTimeAchievements(const Recording& recording);
 
 } // namespace passtrace

@@ -25,6 +25,7 @@ struct DecisionRow {
   std::string kind;
   std::string name;
   std::string pass;
+  std::string pipelineName;
   std::string category;
   std::string unit;
   /// Where there is no line, the file that was being compiled.
@@ -46,7 +47,15 @@ struct DecisionRow {
   /// For a pattern or fold, whose successes are the count.
   std::optional<uint64_t> attempts;
   std::optional<uint64_t> timeNs;
+
+  /// The kind, and whether a miss was made good.
+  std::string label() const;
+  /// One line that stands by itself: the readable text, with the name of a pattern or fold.
+  std::string message() const;
 };
+
+/// LLVM's remarks name functions by their symbols.
+std::string demangleSymbolsIn(std::string_view text);
 
 constexpr std::string_view foldKind = "fold";
 /// A pattern or fold that was still firing when its pass gave up, hung or was killed.

@@ -1,4 +1,5 @@
 #include "analysis/decisions/annotate.h"
+#include "analysis/decisions/notes.h"
 #include "analysis/queries/selection.h"
 #include "cli/command.h"
 #include "cli/output.h"
@@ -37,7 +38,7 @@ std::string sourcePlaceOf(const DecisionRow& row) {
 
 /// The message, and then what explains it or came of it.
 std::vector<std::string> linesOf(const DecisionRow& row) {
-  std::vector<std::string> lines{std::string(trim(row.text))};
+  std::vector<std::string> lines{demangleSymbolsIn(trim(row.text))};
   for (const std::string& reason : row.reasons)
     lines.push_back("  because: " + reason);
   for (const DecisionRow::Argument& argument : row.arguments)
@@ -52,17 +53,13 @@ std::vector<std::string> linesOf(const DecisionRow& row) {
   return lines;
 }
 
-std::string kindOf(const DecisionRow& row) {
-  return row.madeGood ? row.kind + ", made good" : row.kind;
-}
-
 void printMessages(std::span<const DecisionRow> rows) {
   for (const DecisionRow& row : rows) {
     const Colour colour = row.kind == "passed" || row.madeGood ? Colour::Green
                           : row.kind == "missed"               ? Colour::Yellow
                           : row.kind == keepsFiringKind        ? Colour::Red
                                                                : Colour::Cyan;
-    std::string line = fmt::format("{:>7}  {}", formatCount(row.count), paint(colour, kindOf(row)));
+    std::string line = fmt::format("{:>7}  {}", formatCount(row.count), paint(colour, row.label()));
     const std::string step =
         row.step ? fmt::format("step {}", static_cast<uint64_t>(*row.step)) : "";
     for (const std::string& part : {row.name, row.pass, step, sourcePlaceOf(row)})
@@ -88,7 +85,7 @@ void printTotals(std::span<const DecisionRow> rows, DecisionGrouping grouping) {
                                                           : "pass"});
   Table table(std::move(columns));
   for (const DecisionRow& row : rows) {
-    std::vector<std::string> cells{formatCount(row.count), kindOf(row)};
+    std::vector<std::string> cells{formatCount(row.count), row.label()};
     if (hasAttempts)
       cells.insert(cells.end(),
                    {row.attempts ? formatCount(*row.attempts) : "-", durationCell(row.timeNs)});
@@ -120,7 +117,7 @@ void printAnnotated(const AnnotatedSource& source) {
     shown.pop_back();
     printLine(paint(Colour::Dim, fmt::format("{:>6} |", i + 1)) + shown);
     for (; row != source.report.rows.end() && row->line == i + 1; ++row) {
-      std::string lead = fmt::format("^ {}{} {}: ", kindOf(*row),
+      std::string lead = fmt::format("^ {}{} {}: ", row->label(),
                                      row->count > 1 ? fmt::format(" x{}", row->count) : "",
                                      row->category.empty() ? row->name : row->category);
       for (const std::string& text : linesOf(*row)) {
@@ -161,7 +158,7 @@ public:
     if (!annotate_) {
       const DecisionReport report = findDecisions(recording, query);
       printRows(report.rows, query.grouping);
-      printNotes(report);
+      printNotes(recording, report);
       return Done;
     }
     const AnnotatedSource source = annotateSource(recording, query, *annotate_);
@@ -171,7 +168,7 @@ public:
       startPager();
       printAnnotated(source);
     }
-    printNotes(source.report);
+    printNotes(recording, source.report);
     return Done;
   }
 
@@ -237,20 +234,15 @@ private:
     printLine(paint(Colour::Dim, summary));
   }
 
-  void printNotes(const DecisionReport& report) const {
-    if (report.noneWereMade)
-      printNote("decisions were recorded, and the compiler reported none");
-    else if (!report.recorded && Recording(path_).processCount() == 0)
-      printNote("no compiler was recorded; `passtrace report` says why");
-    else if (!report.recorded)
-      printNote(fmt::format("{} holds no decisions; they need: passtrace record --decisions -- "
-                            "COMMAND",
-                            printable(path_)));
-    else if (report.rows.empty())
+  static void printNotes(const Recording& recording, const DecisionReport& report) {
+    if (!report.recorded) {
+      const auto [reason, command] = explainNoDecisions(recording);
+      printNote(command.empty() ? reason : reason + ": " + command);
+    } else if (report.rows.empty()) {
       printNote("no decision matches");
-    if (report.withoutLineTables != 0)
-      printNote(fmt::format("no source location for {}; compile with -gline-tables-only or -g",
-                            plural(report.withoutLineTables, "remark")));
+    }
+    if (const std::string note = noteOnLocations(report); !note.empty())
+      printNote(note);
     for (const Caveat& caveat : report.caveats)
       printWarning(printable(caveat.explanation));
   }

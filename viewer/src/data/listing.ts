@@ -12,15 +12,20 @@ interface Filtered<Answer extends Listing<unknown>> {
   error?: string;
 }
 
+type ListName = {
+  [Name in keyof Answers]: Answers[Name] extends Listing<unknown> ? Name : never;
+}[keyof Answers];
+
 /** The rows that pass a filter. The server applies it only if the list was too long to send. */
-export function useListing<Name extends "units" | "decisions">(
+export function useListing<Name extends ListName>(
   name: Name,
   filter: Params,
   matches: (row: Answers[Name]["rows"][number]) => boolean,
+  params: Params = {},
 ): Filtered<Answers[Name]> {
-  const whole = useAnswer(name);
+  const whole = useAnswer(name, params);
   const isCut = whole.data !== undefined && whole.data.total > whole.data.rows.length;
-  const narrowed = useAnswer(name, isCut ? filter : null);
+  const narrowed = useAnswer(name, isCut ? { ...params, ...filter } : null);
   const answer = isCut ? narrowed.data : whole.data;
   const rows = useMemo(
     () => answer?.rows.filter(matches) as Answers[Name]["rows"] | undefined,
@@ -31,7 +36,7 @@ export function useListing<Name extends "units" | "decisions">(
     whole: whole.data,
     rows,
     leftOut,
-    stale: narrowed.stale,
+    stale: whole.stale || narrowed.stale,
     error: whole.error ?? narrowed.error,
   };
 }

@@ -2,14 +2,14 @@
 // line also prints have the fields of its --json. `null` is a value that was not measured.
 
 import type { CheckInfo, CheckName, CheckResult } from "./check-types";
-import type { Comparison } from "./compare-types";
+import type { ComparisonAnswers } from "./compare-types";
 import type { Decision, Decisions } from "./decision-types";
 import type { Dispatch, DispatchRow } from "./gpu-types";
 import type { OverviewAnswers } from "./overview-types";
 import type { Diff, History, Pipeline, UnitRow } from "./pipeline-types";
 import type { TimelineAnswers } from "./timeline-types";
 
-export interface Answers extends OverviewAnswers, TimelineAnswers {
+export interface Answers extends OverviewAnswers, TimelineAnswers, ComparisonAnswers {
   session: Session;
   replay: object;
   units: Listing<UnitRow>;
@@ -20,7 +20,6 @@ export interface Answers extends OverviewAnswers, TimelineAnswers {
   source: { text: string; partial: boolean; changed_since: boolean };
   unit_decisions: { rows: Decision[] };
   decisions: Decisions;
-  compare: Comparison;
   gpu: Dispatch;
   dispatches: { rows: DispatchRow[] };
   checks: Partial<Record<CheckName, CheckInfo>>;
@@ -29,7 +28,7 @@ export interface Answers extends OverviewAnswers, TimelineAnswers {
 
 export interface Session {
   recording: string;
-  /** The recording that this one is compared with. */
+  /** The recording that this one is compared with: B, or in B's page, A. */
   other: string | null;
   /** Whether this is a page from --html. */
   saved: boolean;

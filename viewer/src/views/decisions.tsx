@@ -2,26 +2,21 @@ import type { JSX } from "preact";
 import { useCallback } from "preact/hooks";
 import { useListing } from "../data/listing";
 import type { Decision } from "../data/decision-types";
-import { baseName, formatCount, matchesWords, plural } from "../model/format";
+import {
+  baseName,
+  formatCount,
+  formatDuration,
+  matchesWords,
+  plural,
+  sentence,
+} from "../model/format";
 import { linkTo, linkWith, numberIn, update, useRoute } from "../route";
 import { Caveats } from "../widgets/caveats";
+import { DecisionTag } from "../widgets/decision";
 import { SearchBox } from "../widgets/search-box";
 import { SourceFile } from "../widgets/source-view";
 import { Empty, Pending } from "../widgets/states";
-import { figureColumn, Table, type Column } from "../widgets/table";
-
-const tones: Record<string, string> = {
-  passed: "good",
-  pattern: "good",
-  missed: "warn",
-  "failed-proof": "warn",
-  "not-converged": "bad",
-  "keeps-firing": "bad",
-};
-
-export function KindTag({ kind }: { kind: string }): JSX.Element {
-  return <span class={`tag ${tones[kind] ?? ""}`}>{kind}</span>;
-}
+import { figureColumn, nameColumn, Table, type Column } from "../widgets/table";
 
 function placeOf({ file, line }: Decision): string {
   return file && line ? `${baseName(file)}:${line}` : "";
@@ -37,15 +32,16 @@ function StepLink({ decision, step }: { decision: Decision; step: number }): JSX
 }
 
 const columns: Column<Decision>[] = [
-  { title: "Kind", width: 92, cell: (row) => <KindTag kind={row.kind} /> },
+  { title: "Kind", width: 112, cell: (row) => <DecisionTag decision={row} /> },
   figureColumn("Count", (row) => row.count, formatCount, 52),
-  { title: "Pass", width: "2fr", cell: (row) => row.pass },
-  { title: "Message", width: "7fr", cell: (row) => row.text || row.name },
-  { title: "Unit", width: "2fr", cell: (row) => row.unit },
-  { title: "Source", width: "2fr", cell: placeOf },
+  { ...nameColumn("Message", (row) => row.message, "7fr"), least: 240 },
+  { ...nameColumn("Unit", (row) => row.unit_name ?? ""), least: 130 },
+  { title: "Pass", width: "2fr", least: 110, optional: true, cell: (row) => row.pass },
+  { title: "Source", width: "2fr", least: 110, optional: true, cell: placeOf },
   {
     title: "First in",
     width: 84,
+    optional: true,
     cell: (row) => row.step !== null && <StepLink decision={row} step={row.step} />,
   },
 ];
@@ -57,21 +53,28 @@ function Details({ decision }: { decision: Decision }): JSX.Element {
       <div class="columns">
         <div class="scrolls stack">
           <h2>
-            <KindTag kind={decision.kind} /> {decision.name}
+            <DecisionTag decision={decision} /> {decision.name}
           </h2>
-          <pre>{decision.text}</pre>
+          <pre>{decision.message}</pre>
+          {decision.arguments.map(
+            ({ key, value }) =>
+              key === "Original" && (
+                <p>
+                  <span class="muted">Original:</span> <code>{value}</code>
+                </p>
+              ),
+          )}
           {decision.reasons.map((reason) => (
             <p>
               <span class="muted">Because:</span> {reason}
             </p>
           ))}
           {attempts !== null && (
-            <p class="muted">{`Applied ${plural(decision.count, "time")} in ${plural(attempts, "attempt")}.`}</p>
+            <p class="muted">{`Applied ${plural(decision.count, "time")} in ${plural(attempts, "attempt")}, which took ${formatDuration(decision.time_ns)}.`}</p>
           )}
           {madeGood && (
             <p>
-              {madeGood.pass} did it later, in <StepLink decision={decision} step={madeGood.step} />
-              .
+              Made good by {madeGood.pass} in <StepLink decision={decision} step={madeGood.step} />
             </p>
           )}
           {step !== null && (
@@ -79,16 +82,25 @@ function Details({ decision }: { decision: Decision }): JSX.Element {
               {decision.pass}, <StepLink decision={decision} step={step} />
             </p>
           )}
+          {decision.unit_name !== null && (
+            <p title={decision.unit ?? undefined}>
+              <span class="muted">In</span> {decision.unit_name}
+            </p>
+          )}
         </div>
         <div class="pane">
           {file && line ? (
             <>
-              <div class="bar slim">{`${file}:${line}`}</div>
+              <div class="bar slim" title={file}>
+                <span class="clip">{placeOf(decision)}</span>
+              </div>
               <SourceFile path={file} line={line} />
             </>
           ) : (
             <Empty title="No source line">
-              Most remarks have one when the compile has -g or -gline-tables-only.
+              {decision.count > 1
+                ? "These decisions have no source location, or have several."
+                : "The compiler gave this decision no source location."}
             </Empty>
           )}
         </div>
@@ -97,24 +109,34 @@ function Details({ decision }: { decision: Decision }): JSX.Element {
   );
 }
 
+/** The server looks in the same fields, for a list that is too long to send. */
+function hasWords(row: Decision, words: string): boolean {
+  const { label, name, pass, pipeline_name, category, text, message, unit, unit_name } = row;
+  const place = `${row.file ?? ""}:${row.line ?? 0}`;
+  const texts = [label, name, pass, pipeline_name, category, text, message, unit, unit_name];
+  return matchesWords(words, ...texts, place);
+}
+
 export function DecisionsView(): JSX.Element {
   const { find = "", kind, row } = useRoute().params;
   const matches = useCallback(
-    (it: Decision) =>
-      (!kind || it.kind === kind) &&
-      matchesWords(find, it.name, it.pass, it.text, it.unit, `${it.file ?? ""}:${it.line ?? 0}`),
+    (it: Decision) => (!kind || it.kind === kind) && (!find || hasWords(it, find)),
     [find, kind],
   );
   const { whole, rows, leftOut, stale, error } = useListing("decisions", { find, kind }, matches);
   if (!whole || !rows) return <Pending error={error} />;
-  if (!whole.recorded) {
+  if (whole.none) {
     return (
-      <Empty title="No decisions were recorded" command="passtrace record --decisions -- COMMAND">
-        Decisions are optimisation remarks, rewrite patterns that applied and proofs that failed.
-        They are recorded on request.
+      <Empty title="No decisions" command={whole.none.command}>
+        {sentence(whole.none.reason)}
       </Empty>
     );
   }
+  const notSaved =
+    whole.not_saved > 0 &&
+    `This page was saved with --unit, which left out ${plural(whole.not_saved, "row")}.`;
+  if (notSaved && whole.total === 0)
+    return <Empty title="No decision is about this page's units">{notSaved}</Empty>;
   const selected = rows[numberIn(row) ?? -1];
   return (
     <>
@@ -135,6 +157,8 @@ export function DecisionsView(): JSX.Element {
           {leftOut > 0 && `, and ${formatCount(leftOut)} more that a narrower filter will reach`}
         </span>
       </div>
+      {notSaved && <p class="notice">{notSaved}</p>}
+      {whole.note && <p class="notice">{sentence(whole.note)}</p>}
       <Caveats caveats={whole.caveats} />
       <div class="pane" aria-busy={stale}>
         {rows.length === 0 ? (
@@ -152,4 +176,8 @@ export function DecisionsView(): JSX.Element {
       </div>
     </>
   );
+}
+
+export function KindTag({ kind }: { kind: string }): JSX.Element {
+  return <DecisionTag decision={{ kind, label: kind } as Decision} />;
 }

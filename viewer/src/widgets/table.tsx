@@ -33,6 +33,8 @@ interface Props<Row> {
   link?: (row: Row) => string | undefined;
   /** Given, even as undefined, where a row's link selects it. The arrow keys then follow links. */
   selected?: Row;
+  /** Given where the rows come sorted by a column, and another order is the caller's job. */
+  order?: { title: string; onChange: (title: string) => void };
 }
 
 export const tableRowHeight = 27;
@@ -82,13 +84,16 @@ function columnsThatFit<Row>(all: Column<Row>[], width: number): Column<Row>[] {
 }
 
 export function Table<Row>(props: Props<Row>): JSX.Element {
-  const { label, rows, link, selected } = props;
+  const { label, rows, link, selected, order } = props;
   const id = useId();
   const { ref, width } = useViewport();
   const columns = columnsThatFit(props.columns, width);
-  const [sortTitle, setSortTitle] = useVisitState<string>(`${label} order`);
+  const [ownOrder, setOwnOrder] = useVisitState<string>(`${label} order`);
+  const sortTitle = order?.title ?? ownOrder;
+  const sortBy =
+    order?.onChange ?? ((title: string) => setOwnOrder(title === ownOrder ? undefined : title));
   const [place, setPlace] = useVisitState<{ row: number; of: number }>(`${label} cursor`);
-  const sortValue = props.columns.find((column) => column.title === sortTitle)?.value;
+  const sortValue = props.columns.find((column) => column.title === ownOrder)?.value;
   const sorted = useMemo(
     () =>
       sortValue
@@ -176,7 +181,7 @@ export function Table<Row>(props: Props<Row>): JSX.Element {
             aria-sort={title === sortTitle ? "descending" : undefined}
           >
             {value ? (
-              <button onClick={() => setSortTitle(title === sortTitle ? undefined : title)}>
+              <button onClick={() => sortBy(title)}>
                 {title === sortTitle ? `↓ ${title}` : title}
               </button>
             ) : (
