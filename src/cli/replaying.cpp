@@ -68,12 +68,6 @@ size_t replayAll(const Recording& recording, std::span<const size_t> processes, 
   return refused;
 }
 
-void noteNoLineage(const Error& problem) {
-  printNote(fmt::format("{}. Some links are therefore missing; `record --lineage` records them "
-                        "at once",
-                        problem.what()));
-}
-
 } // namespace
 
 std::vector<size_t> awaitingReplay(const Recording& recording, const IrNeed& need) {
@@ -142,7 +136,7 @@ bool Replaying::mayReplayForLineage(const Recording& recording, const Process& p
     requireConsent(recording, process, asker());
     return true;
   } catch (const Error& problem) {
-    noteNoLineage(problem);
+    printNote(noLineageNote(problem));
     return false;
   }
 }
@@ -172,7 +166,7 @@ Recording Replaying::open(const std::string& path, const IrNeed& need) const {
   } catch (const Error& problem) {
     if (!hasIr(processes[0]))
       throw;
-    noteNoLineage(problem);
+    printNote(noLineageNote(problem));
   }
   if (showsProgress)
     std::fputs("    \r", stderr);

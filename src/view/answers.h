@@ -2,8 +2,9 @@
 
 // The JSON for the requests about one process. viewer/src/data/types.ts describes each answer.
 
+#include "analysis/lineage/recorded_links.h"
+#include "view/pipeline_rows.h"
 #include "view/sources.h"
-#include "view/unit_groups.h"
 
 namespace passtrace::view {
 
@@ -11,13 +12,11 @@ namespace passtrace::view {
 std::string pipelineAnswer(const Process& process, const UnitGroups& groups,
                            const UnitGroup& group);
 
-/// The steps of that answer, in order of start.
-std::vector<StepIndex> stepsOf(const Process& process, const UnitGroup& group);
-
-/// The groups that a step itself changed.
-std::vector<const UnitGroup*> changedBy(const Process& process, const UnitGroups& groups,
-                                        StepIndex step);
+/// The groups that a step changed, itself or by the steps inside it.
 std::string changesAnswer(const Process& process, const UnitGroups& groups, StepIndex step);
+
+/// For each step, the group whose pipeline shows it.
+std::string openingsAnswer(const Process& process, const UnitGroups& groups);
 
 struct DiffAnswer {
   std::string json;
@@ -27,9 +26,12 @@ struct DiffAnswer {
 
 enum class DebugInfo : uint8_t { Hide, Show };
 
-DiffAnswer diffAnswer(IrStore& store, const Version& version, DebugInfo debugInfo);
+/// With no `before`, all of the version is new.
+DiffAnswer diffAnswer(IrStore& store, const Version* before, const Version& version,
+                      DebugInfo debugInfo);
 
 /// The life of each line that the group ever had. Adds the files that it names to `sources`.
-std::string historyAnswer(IrStore& store, const UnitGroup& group, SourceFiles& sources);
+std::string historyAnswer(IrStore& store, const RecordedLinks& links, const UnitGroup& group,
+                          SourceFiles& sources);
 
 } // namespace passtrace::view

@@ -1,5 +1,5 @@
+#include "analysis/queries/block_changes.h"
 #include "ir/align.h"
-#include "ir/blocks.h"
 #include "ir/debug_info.h"
 #include "ir/line_traits.h"
 #include "view/answers.h"
@@ -54,6 +54,10 @@ std::string marksOf(const UnitDiff& diff) {
   return marks;
 }
 
+bool isEmpty(const UnitDiff& diff) {
+  return ir::hunksOf(diff.lines, 0).empty();
+}
+
 /// Returns whether it had any.
 bool removeDebugInfo(IrText& text, Level level) {
   bool found = std::erase_if(text, [&](const IrLine& line) {
@@ -71,9 +75,9 @@ bool removeDebugInfo(IrText& text, Level level) {
 
 /// Each is its name, the lines before it that are in no block, its own lines, and how far on each
 /// successor is. Few of those differ from version to version, so they compress well.
-void writeBlocks(Json& json, const IrText& text, Level level) {
-  json.beginArray();
-  const std::vector<ir::BasicBlock> blocks = ir::readBlocks(text, level);
+void writeBlocks(Json& json, const BlockChanges& changes) {
+  json.key("blocks").beginArray();
+  const std::vector<ir::BasicBlock>& blocks = changes.blocks;
   for (size_t i = 0; i < blocks.size(); ++i) {
     const ir::BasicBlock& block = blocks[i];
     json.beginArray().value(block.name).value(block.first - (i == 0 ? 0 : blocks[i - 1].end));
@@ -82,17 +86,23 @@ void writeBlocks(Json& json, const IrText& text, Level level) {
       json.value(int64_t{successor} - static_cast<int64_t>(i));
     json.endArray();
   }
-  json.endArray();
+  std::string states;
+  for (const BlockState state : changes.states)
+    states += nameOf(state)[0];
+  json.endArray()
+      .field("block_states", states)
+      .field("removed_blocks", changes.removed.size())
+      .field("blocks_by_identity", changes.byIdentity);
 }
 
-void writeSide(Json& json, const Process& process, UnitAt side, const IrText& text) {
-  if (side.unit == UnitId::None) {
+void writeSide(Json& json, const Version* version, const IrText& text) {
+  if (version == nullptr || version->unit == UnitId::None) {
     json.value(std::nullopt);
     return;
   }
   json.beginObject()
-      .field("version", static_cast<uint32_t>(side.moment))
-      .field("level", nameOf(process.unit(side.unit).level));
+      .field("version", version->name)
+      .field("moment", static_cast<uint32_t>(version->moment));
   json.key("lines").beginArray();
   for (const IrLine& line : text)
     json.value(line.text);
@@ -106,18 +116,25 @@ void writeSide(Json& json, const Process& process, UnitAt side, const IrText& te
 
 } // namespace
 
-DiffAnswer diffAnswer(IrStore& store, const Version& version, DebugInfo debugInfo) {
+DiffAnswer diffAnswer(IrStore& store, const Version* before, const Version& version,
+                      DebugInfo debugInfo) {
   const Process& process = store.process();
+  const UnitAt from = before != nullptr ? UnitAt{before->unit, before->moment} : UnitAt{};
+  const UnitAt to{version.unit, version.moment};
   bool hidSome = false;
-  const UnitDiff diff = diffUnit(store, version.before, version.after, [&](IrText& text) {
+  const UnitDiff diff = diffUnit(store, from, to, [&](IrText& text) {
     if (debugInfo == DebugInfo::Hide && !text.empty())
       hidSome |= removeDebugInfo(text, process.unit(text.front().unit).level);
   });
   Json json;
   json.beginObject().field("marks", marksOf(diff)).field("hides_debug_info", hidSome);
-  writeSide(json.key("before"), process, version.before, diff.before);
-  writeSide(json.key("after"), process, version.after, diff.after);
-  writeBlocks(json.key("blocks"), diff.after, diff.level);
+  if (before != nullptr && isEmpty(diff))
+    json.field("note", hidSome && !isEmpty(diffUnit(store, from, to))
+                           ? "only debug information changed"
+                           : unseenChangeNote);
+  writeSide(json.key("before"), before, diff.before);
+  writeSide(json.key("after"), &version, diff.after);
+  writeBlocks(json, blockChangesOf(diff));
   return {json.endObject().take(), hidSome};
 }
 

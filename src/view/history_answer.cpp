@@ -25,13 +25,14 @@ public:
     json_.beginObject().key("events").beginArray();
   }
 
-  void add(const Succession& succession) {
+  void add(const Succession& succession, const RecordedLinks& links) {
     const Process& process = store_.process();
-    const History history =
-        traceHistory(store_, printer_, succession, process.lastMoment(),
-                     [&](UnitId, Moment moment, std::span<const uint32_t> lives) {
-                       lives_[moment] = runsOf(lives, firstLife_);
-                     });
+    const History history = traceHistory(
+        store_, printer_, succession, process.lastMoment(),
+        [&](UnitId, Moment moment, std::span<const uint32_t> lives) {
+          lives_[moment] = runsOf(lives, firstLife_);
+        },
+        [&](UnitId unit) { return links.of(unit); });
     std::vector<LinePlace> places;
     places.reserve(history.happenings.size());
     for (const Happening& happening : history.happenings)
@@ -57,7 +58,7 @@ private:
     const std::optional<size_t> place = locations ? numberOf(*locations) : std::nullopt;
     json_.beginObject()
         .field("life", firstLife_ + happening.life)
-        .field("version", static_cast<uint32_t>(history.authors[happening.author].first))
+        .field("moment", static_cast<uint32_t>(history.authors[happening.author].first))
         .field("event", nameOf(happening.event))
         .field("text", trim(ir::withoutDebugInfo(line.text, level, buffer_)));
     if (place && !ir::isDebugLine(line.text, level))
@@ -112,10 +113,11 @@ private:
 
 } // namespace
 
-std::string historyAnswer(IrStore& store, const UnitGroup& group, SourceFiles& sources) {
+std::string historyAnswer(IrStore& store, const RecordedLinks& links, const UnitGroup& group,
+                          SourceFiles& sources) {
   HistoryWriter writer(store, sources);
   for (const Succession& succession : group.successions)
-    writer.add(succession);
+    writer.add(succession, links);
   return std::move(writer).finish();
 }
 

@@ -37,12 +37,33 @@ std::vector<std::string> OpenRecording::replayAll(const JobContext& job) {
   return refusals;
 }
 
+std::vector<std::string> OpenRecording::replayForWhy(const std::string& key,
+                                                     const JobContext& job) {
+  const std::shared_ptr<Session> held = session();
+  const auto [open, group] = held->findGroup(key);
+  const Process& process = open->process;
+  const auto [entry, isNew] = lineageNotes_.try_emplace(process.index);
+  try {
+    // Before a link, the compile that made the function has the start of its history.
+    if (process.tool.starts_with("ld"))
+      for (const UnitRow& row : held->catalog().units)
+        if (withoutLtoSuffix(row.symbol) == withoutLtoSuffix(symbolOf(process, *group)))
+          replay(held->findGroup(row.key).first->process.index, Need::Ir, job);
+    if (isNew)
+      replay(process.index, Need::Lineage, job);
+  } catch (const Error& refusal) {
+    entry->second = {noLineageNote(refusal)};
+  }
+  return entry->second;
+}
+
 bool OpenRecording::fillIn(size_t index, Need need, const JobContext& job) const {
   const std::shared_ptr<Session> held = session();
   const std::shared_ptr<OpenProcess> open = held->open(index);
   const Process& process = open->process;
   if (need == Need::Ir ? !awaitsReplay(process) : hasLineage(process))
     return false;
+  const Replayer obstacles(held->recording(), process);
   requireConsent(held->recording(), process, job.mayRun);
   const std::string text = fmt::format("replaying {}, which took {}", describeCompile(process),
                                        formatDuration(process.end));

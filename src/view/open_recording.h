@@ -20,6 +20,8 @@ public:
   void replay(size_t process, Need need, const JobContext& job);
   /// The same for the IR of every compile. One that is refused stays without, and this says why.
   std::vector<std::string> replayAll(const JobContext& job);
+  /// Replays what `why` would for the group of this key, and returns notes on what it could not.
+  std::vector<std::string> replayForWhy(const std::string& key, const JobContext& job);
 
 private:
   bool fillIn(size_t index, Need need, const JobContext& job) const;
@@ -29,6 +31,8 @@ private:
   mutable std::mutex lock_;
   std::shared_ptr<Session> session_;
   uint64_t generation_ = 0;
+  /// By process. Each has had its one try at a replay for lineage.
+  std::map<size_t, std::vector<std::string>> lineageNotes_;
 };
 
 } // namespace passtrace::view

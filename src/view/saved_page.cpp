@@ -11,6 +11,7 @@
 #include "view/gpu_answer.h"
 #include "view/overview_answer.h"
 #include "view/page.h"
+#include "view/why_answer.h"
 
 #include <algorithm>
 #include <set>
@@ -72,17 +73,25 @@ void saveUnitGroup(Bundles& bundles, Session& session, OpenProcess& open, IrStor
   const auto about = [&](const char* name) { return Request{name, {{"unit", key}}}; };
   bundles.add(about("pipeline"), [&] { return pipelineAnswer(process, open.groups, group); });
   bundles.add(about("unit_decisions"), [&] { return session.decisions().ofGroup(open, group); });
-  for (const Version& version : versionsOf(process, group)) {
+  const std::vector<Version> versions = versionsOf(process, group);
+  std::set<std::pair<const Version*, const Version*>> diffs;
+  for (const PipelineRow& row : rowsOf(process, group, versions))
+    if (row.hasDiff())
+      diffs.emplace(row.version, row.before);
+  for (const auto& [version, before] : diffs) {
     Request request = about("diff");
-    request.parameters["version"] = std::to_string(static_cast<uint32_t>(version.moment));
+    request.parameters["version"] = version->name;
+    request.parameters["before"] = before != nullptr ? before->name : "";
     DiffAnswer quiet;
-    bundles.add(request,
-                [&] { return (quiet = diffAnswer(store, version, DebugInfo::Hide)).json; });
+    bundles.add(request, [&] {
+      return (quiet = diffAnswer(store, before, *version, DebugInfo::Hide)).json;
+    });
     request.parameters["debug"] = "show";
     if (quiet.hidSome)
-      bundles.add(request, [&] { return diffAnswer(store, version, DebugInfo::Show).json; });
+      bundles.add(request,
+                  [&] { return diffAnswer(store, before, *version, DebugInfo::Show).json; });
   }
-  bundles.add(about("history"), [&] { return historyAnswer(store, group, session.sources()); });
+  bundles.add(about("history"), [&] { return session.historyOf(open, store, group); });
 }
 
 /// The names and keys of what was saved, to narrow the lists to.
@@ -98,12 +107,31 @@ std::optional<SourceExtent> sourceExtentOf(const SaveOptions& options) {
   return options.units.empty() ? SourceExtent::WholeFile : SourceExtent::NamedLines;
 }
 
+/// For every version it would be too much, so it is for the last.
+void saveWhy(Bundles& bundles, Session& session, const Process& process,
+             std::span<const UnitGroup* const> groups, const SaveOptions& options) {
+  std::set<std::string_view> names;
+  for (const UnitGroup* group : groups)
+    for (const UnitId unit : group->units()) {
+      names.insert(withoutLtoSuffix(process.unit(unit).name));
+      for (const auto& [moment, name] : process.unit(unit).renames)
+        names.insert(withoutLtoSuffix(name));
+    }
+  const auto isSaved = [&](const std::string& it) { return names.contains(withoutLtoSuffix(it)); };
+  const WhyOptions why{.withSource = options.withSource, .mayShow = isSaved};
+  for (const UnitGroup* group : groups)
+    for (const LineAddress& it : lastInstructionsOf(session, process, *group))
+      bundles.add({"why", {{"unit", it.unit}, {"line", it.line}}},
+                  [&] { return whyAnswer(session, it, why); });
+}
+
 void saveProcess(Bundles& bundles, Session& session, size_t index, const std::set<UnitId>& chosen,
                  const SaveOptions& options, Saved& saved) {
   const std::shared_ptr<OpenProcess> open = session.open(index);
   const Process& process = open->process;
   const Request timeline{"timeline", {{"process", std::to_string(index)}}};
-  bundles.add(timeline, [&] { return session.answer(timeline); });
+  for (const Request& request : {timeline, Request{"openings", timeline.parameters}})
+    bundles.add(request, [&] { return session.answer(request); });
   if (const Request gpu{"gpu", timeline.parameters}; session.catalog().processes[index].isGpu)
     bundles.add(gpu, [&] {
       return gpuAnswer(session.recording(), process, sourceExtentOf(options), saved.sources);
@@ -117,7 +145,7 @@ void saveProcess(Bundles& bundles, Session& session, size_t index, const std::se
   }
   // The page asks what a step changed only where that is more than the step's own unit.
   for (StepIndex step = 0; step < process.steps.size(); ++step) {
-    const std::vector<const UnitGroup*> changed = changedBy(process, open->groups, step);
+    const std::vector<const UnitGroup*> changed = changedWithin(process, open->groups, step);
     const UnitId unit = process.steps[step].unit;
     if (changed.size() > 1 || (changed.size() == 1 && changed[0] != open->groups.of(unit)))
       bundles.add({"changes", {{"step", std::to_string(process.firstStepId + step)}}},
@@ -134,6 +162,9 @@ void saveProcess(Bundles& bundles, Session& session, size_t index, const std::se
   });
   for (Bundles& part : parts)
     bundles.append(std::move(part));
+
+  if (!options.units.empty())
+    saveWhy(bundles, session, process, groups, options);
 }
 
 /// With no compiler run, as nobody has asked for one.
@@ -153,7 +184,7 @@ SavedPage savePage(Session& session, const Recording* other, const SaveOptions& 
   const bool savesAll = options.units.empty();
   Bundles bundles(options.secrets);
   bundles.add({"session"},
-              [&] { return sessionAnswer(session.recording(), other, /*isSaved=*/true); });
+              [&] { return sessionAnswer(session.recording(), other, options.units); });
   for (const char* name : {"report", "instantiations", "advice"})
     bundles.add({name}, [&] { return session.answer({name}); });
   bundles.add({"problems"}, [&] {

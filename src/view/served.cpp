@@ -4,6 +4,7 @@
 #include "support/error.h"
 #include "support/text.h"
 #include "view/overview_answer.h"
+#include "view/why_answer.h"
 
 namespace passtrace::view {
 namespace {
@@ -46,12 +47,20 @@ std::string Served::answerAbout(OpenRecording& recording, const Request& request
   if (name == "session")
     return sessionAnswer(recording.session()->recording(),
                          other_ ? &(request.aboutOther ? first_ : *other_).session()->recording()
-                                : nullptr,
-                         /*isSaved=*/false);
+                                : nullptr);
   if (name == "replay")
     return asJob([&recording, process = request.number("process")](const JobContext& job) {
       recording.replay(process, OpenRecording::Need::Ir, job);
       return "{}";
+    });
+  if (name == "why" || name == "origins")
+    return asJob([&recording, request](const JobContext& job) {
+      const LineAddress address{request.text("unit"), request.text("line")};
+      const std::vector<std::string> notes = recording.replayForWhy(address.unit, job);
+      job.report("following the instruction", std::nullopt);
+      const std::shared_ptr<Session> session = recording.session();
+      return request.name == "why" ? whyAnswer(*session, address, {notes})
+                                   : originsAnswer(*session, address, job);
     });
   if (name == "problems")
     return asJob([&recording](const JobContext& job) {

@@ -45,7 +45,7 @@ std::string Session::answer(const Request& request) {
     return sources_.answer(recording_, request.text("path"), SourceExtent::WholeFile);
   if (name == "pipeline" || name == "diff" || name == "history" || name == "unit_decisions")
     return answerForUnit(request);
-  if (name == "timeline" || name == "gpu")
+  if (name == "timeline" || name == "openings" || name == "gpu")
     return answerForProcess(request);
   if (name == "changes") {
     const StepLocation location = recording_.locate(static_cast<StepId>(request.number("step")));
@@ -59,23 +59,38 @@ std::string Session::answer(const Request& request) {
 std::string Session::answerForProcess(const Request& request) {
   const std::shared_ptr<OpenProcess> held = open(request.number("process"));
   if (request.name == "timeline")
-    return timelineAnswer(held->process, held->groups);
+    return timelineAnswer(held->process);
+  if (request.name == "openings")
+    return openingsAnswer(held->process, held->groups);
   std::set<std::string> sources;
   return gpuAnswer(recording_, held->process, SourceExtent::WholeFile, sources);
 }
 
-std::string Session::answerForUnit(const Request& request) {
-  const std::string key = request.text("unit");
+std::pair<std::shared_ptr<OpenProcess>, const UnitGroup*>
+Session::findGroup(const std::string& key) {
   const std::vector<std::string_view> parts = split(key, '.');
   const std::optional<uint64_t> index = parts.size() == 2 ? parseUnsigned(parts[0]) : std::nullopt;
   const std::shared_ptr<OpenProcess> held = index ? open(*index) : nullptr;
-  const uint64_t unit = held ? parseUnsigned(parts[1]).value_or(0) : 0;
-  const UnitGroup* group = unit != 0 && unit < held->process.units.size()
-                               ? held->groups.of(static_cast<UnitId>(unit))
-                               : nullptr;
+  const UnitGroup* group = held ? held->groups.find(key) : nullptr;
   if (group == nullptr)
     fail("this recording has no unit '{}'; the address may be of another one", printable(key));
+  return {held, group};
+}
 
+std::string Session::historyOf(OpenProcess& open, IrStore& store, const UnitGroup& group) {
+  const RecordedLinks& links = open.links.get(
+      [&] { return RecordedLinks(recording_.file(open.process.index), open.process); });
+  return historyAnswer(store, links, group, sources_);
+}
+
+Ancestry& Session::ancestryFor(size_t process) {
+  if (std::exchange(ancestryProcess_, process) != process || !ancestry_)
+    ancestry_.emplace(recording_);
+  return *ancestry_;
+}
+
+std::string Session::answerForUnit(const Request& request) {
+  const auto [held, group] = findGroup(request.text("unit"));
   const Process& process = held->process;
   if (request.name == "pipeline")
     return pipelineAnswer(process, held->groups, *group);
@@ -84,17 +99,16 @@ std::string Session::answerForUnit(const Request& request) {
   const auto newStore = [&] { return IrStore(recording_.file(process.index), process); };
   if (request.name == "history") {
     IrStore store = newStore();
-    return historyAnswer(store, *group, sources_);
+    return historyOf(*held, store, *group);
   }
-  const uint64_t wanted = request.number("version");
-  for (const Version& version : versionsOf(process, *group))
-    if (static_cast<uint64_t>(version.moment) == wanted) {
-      const std::scoped_lock guard(held->storeLock);
-      return diffAnswer(held->store.get(newStore), version,
-                        request.text("debug").empty() ? DebugInfo::Hide : DebugInfo::Show)
-          .json;
-    }
-  fail("this unit has no version {}", wanted);
+  const std::vector<Version> versions = versionsOf(process, *group);
+  const std::string before = request.text("before");
+  const std::scoped_lock guard(held->storeLock);
+  return diffAnswer(held->store.get(newStore),
+                    before.empty() ? nullptr : &versionNamed(versions, before),
+                    versionNamed(versions, request.text("version")),
+                    request.text("debug").empty() ? DebugInfo::Hide : DebugInfo::Show)
+      .json;
 }
 
 std::shared_ptr<OpenProcess> Session::open(size_t process) {
@@ -115,12 +129,14 @@ const Catalog& Session::catalog() {
   return catalog_.get([&] { return makeCatalog(recording_); });
 }
 
-std::string sessionAnswer(const Recording& recording, const Recording* other, bool isSaved) {
+std::string sessionAnswer(const Recording& recording, const Recording* other,
+                          const std::optional<std::vector<std::string>>& savedUnits) {
   Json json;
   json.beginObject()
       .field("recording", recording.path().native())
       .field("other", other != nullptr ? std::optional(other->path().native()) : std::nullopt)
-      .field("saved", isSaved);
+      .field("saved", savedUnits.has_value())
+      .field("saved_units", savedUnits);
   return json.endObject().take();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/lineage/ancestry.h"
 #include "view/answers.h"
 #include "view/catalog.h"
 #include "view/decision_answers.h"
@@ -22,6 +23,7 @@ struct OpenProcess {
   /// For diffs. A history takes longer and has a store of its own, so that it holds up no diff.
   Lazy<IrStore> store;
   std::mutex storeLock;
+  Lazy<RecordedLinks> links;
 };
 
 /// Answers the page's requests about one recording, loading only what they need. Any thread may
@@ -38,6 +40,11 @@ public:
   SourceFiles& sources() { return sources_; }
   DecisionAnswers& decisions() { return decisions_; }
   std::shared_ptr<OpenProcess> open(size_t process);
+  /// By the name that `keyOf` gives it. The group lasts as long as its process.
+  std::pair<std::shared_ptr<OpenProcess>, const UnitGroup*> findGroup(const std::string& key);
+  std::string historyOf(OpenProcess& open, IrStore& store, const UnitGroup& group);
+  /// For one thread only. It lasts until it is asked for with another process.
+  Ancestry& ancestryFor(size_t process);
 
   std::string listUnits(size_t limit, const std::function<bool(const UnitRow&)>& matches);
 
@@ -54,9 +61,13 @@ private:
   std::mutex openLock_;
   /// The processes that were used last, newest first.
   std::deque<std::shared_ptr<OpenProcess>> open_;
+  std::optional<Ancestry> ancestry_;
+  size_t ancestryProcess_ = 0;
 };
 
-/// `other` is the recording to compare with, or null.
-std::string sessionAnswer(const Recording& recording, const Recording* other, bool isSaved);
+/// `other` is the recording to compare with, or null. A saved page has `savedUnits`, which is empty
+/// if it holds them all.
+std::string sessionAnswer(const Recording& recording, const Recording* other,
+                          const std::optional<std::vector<std::string>>& savedUnits = {});
 
 } // namespace passtrace::view

@@ -12,15 +12,6 @@
 namespace passtrace::view {
 namespace {
 
-/// Whose diff a click on the step opens: its own unit's, unless it changed only others.
-const UnitGroup* groupToOpen(const Process& process, const UnitGroups& groups, StepIndex index) {
-  const UnitId unit = process.steps[index].unit;
-  const std::vector<UnitId>& members = process.unit(unit).members;
-  const UnitGroup* own = groups.of(members.empty() ? unit : members.front());
-  const std::vector<const UnitGroup*> changed = changedBy(process, groups, index);
-  return changed.empty() || std::ranges::find(changed, own) != changed.end() ? own : changed[0];
-}
-
 char outcomeOf(const Step& step) {
   if (step.status != StepStatus::Ok)
     return step.status == StepStatus::Failed ? 'f' : 'u';
@@ -73,7 +64,7 @@ std::string otherNames(const Unit& unit, const std::string& shown) {
 }
 
 /// One array for each field, as that is a fraction of the size of one object for each step.
-void writeSteps(Json& json, const Process& process, const UnitGroups& groups, const Axis& axis) {
+void writeSteps(Json& json, const Process& process, const Axis& axis) {
   const auto column = [&](std::string_view name, const auto& valueOf) {
     json.key(name).beginArray();
     for (const Step& step : process.steps)
@@ -92,10 +83,6 @@ void writeSteps(Json& json, const Process& process, const UnitGroups& groups, co
   column("pass", [](const Step& step) { return static_cast<uint32_t>(step.pass); });
   column("unit",
          [&](const Step& step) { return static_cast<uint32_t>(process.ownerOf(step.unit)); });
-  column("opens", [&](const Step& step) {
-    const UnitGroup* group = groupToOpen(process, groups, &step - process.steps.data());
-    return group != nullptr ? static_cast<uint32_t>(group->first()) : 0;
-  });
   std::string outcomes;
   for (const Step& step : process.steps)
     outcomes += outcomeOf(step);
@@ -186,7 +173,7 @@ std::string matchesAnswer(const Recording& recording, const Catalog& catalog,
   return Json().beginObject().field("rows", rows).endObject().take();
 }
 
-std::string timelineAnswer(const Process& process, const UnitGroups& groups) {
+std::string timelineAnswer(const Process& process) {
   const Axis axis(process);
   Json json;
   json.beginObject().key("threads").beginArray();
@@ -219,7 +206,7 @@ std::string timelineAnswer(const Process& process, const UnitGroups& groups) {
   json.endArray().key("heap_bytes").beginArray();
   for (const HeapSample& sample : process.heap)
     json.value(sample.liveBytes);
-  writeSteps(json.endArray().key("steps"), process, groups, axis);
+  writeSteps(json.endArray().key("steps"), process, axis);
   return json.endObject().take();
 }
 

@@ -5,6 +5,7 @@ import { nearestBlocks, unpackBlocks } from "../src/model/cfg";
 import { alignDiff, alignUnified, foldRows, unifyRows } from "../src/model/diff-rows";
 import { formatBytes, formatDuration } from "../src/model/format";
 import { markDifferences, tokenize } from "../src/model/highlight";
+import { tellingParts } from "../src/model/names";
 
 test("blocks are placed by the lengths of those before them", () => {
   expect(
@@ -41,8 +42,6 @@ test("folding and unifying lose no changed line", () => {
       marks,
       before: null,
       after: null,
-      hides_debug_info: false,
-      blocks: [],
     });
     const folded = foldRows(rows, (row) => row.mark !== "same", new Set());
     const unfolded = folded.flatMap((row) =>
@@ -95,4 +94,14 @@ test("a figure that was not measured is not zero", () => {
     "1.25 s",
   ]);
   expect(formatBytes(-12_340)).toBe("-12.3 kB");
+});
+
+test("a name is cut before the word that tells it apart", () => {
+  const names = ["std::vector<int>::push_back(int)", "std::vector<int>::pop_back()", "main"];
+  const parts = tellingParts(names);
+  expect(names.map((name) => name.slice(parts.get(name)))).toEqual([
+    "push_back(int)",
+    "pop_back()",
+    "main",
+  ]);
 });

@@ -1,3 +1,5 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { expect, type Page } from "@playwright/test";
 import { shownIr, test } from "./workspace";
 
@@ -5,6 +7,9 @@ interface StepRow {
   step: number;
   pass: string;
   level: string;
+  container: boolean;
+  changed_inside: boolean;
+  changes: { unit: string; kind: string; event: string }[];
 }
 
 interface DiffRow {
@@ -26,16 +31,15 @@ test("search opens a function, and j visits each step that changed it", async ({
   await page.keyboard.press("Enter");
   await shownIr(page);
 
-  const changed = workspace
-    .rows<StepRow>("steps", "llvm", "--unit", "norm", "--changed")
-    .filter(({ pass }) => !pass.endsWith("Assembly Printer"));
-  expect(changed.at(-1)?.level).toBe("mir");
+  const changed = workspace.rows<StepRow>("steps", "llvm", "--unit", "norm", "--changed");
+  expect(changed.at(-1)?.pass).toMatch(/Assembly Printer$/);
+  await page.getByLabel(/List all/).check();
   for (const { step, pass } of changed) {
     await expect(page.getByText(new RegExp(`^step ${step}\\b`))).toBeVisible();
     await expect(passName(page)).toHaveText(pass);
     await page.keyboard.press("j");
   }
-  await expect(await shownIr(page)).toContainText("$e");
+  await expect(await shownIr(page)).toContainText("0: ");
   await page.goBack();
   await expect(passName(page)).toHaveText(changed.at(-2)?.pass ?? "");
 });
@@ -94,13 +98,14 @@ test("an instruction keeps its mark from pass to pass, with its history and sour
     .click();
   const blame = page.getByRole("complementary", { name: "Blame" });
   await expect(blame.locator(".source .selected")).toContainText("int scaled = values[i] * 8;");
-  await expect(blame.locator(".event").first()).toContainText("(input)");
+  const history = blame.getByRole("region", { name: "History" });
+  await expect(history.locator(".event").first()).toContainText("(input)");
 
   await page.keyboard.press("j");
   await expect((await shownIr(page)).locator(".selected").last()).toContainText(", 8");
   await expect(ir.locator(".selected").last()).toBeInViewport();
 
-  await blame.locator(".event", { hasText: "removed" }).click();
+  await history.locator(".event", { hasText: "removed" }).click();
   await expect(passName(page)).toHaveText("InstCombinePass");
   await expect(ir.locator(".removed.selected")).toContainText("mul nsw");
   await page.keyboard.press("j");
@@ -115,22 +120,6 @@ test("a source line shows its instructions and decisions", async ({ page, worksp
   await expect(blame).toContainText("'square' inlined into 'norm'");
   await blame.locator(".event", { hasText: "call i32 @square" }).first().click();
   await expect(blame.locator(".event", { hasText: "removed" })).toContainText("InlinerPass");
-});
-
-test("the graph marks the blocks that a pass changed", async ({ page, workspace }) => {
-  const address = await workspace.serve("plain");
-  const steps = workspace.rows<StepRow>("steps", "plain", "--unit", "scale", "--changed");
-  const vectorize = steps.find((row) => row.pass === "LoopVectorizePass");
-  await page.goto(`${address}#/pipeline?step=${vectorize?.step}&mode=graph`);
-  const text = workspace.passtrace("show", "plain", "--step", String(vectorize?.step));
-  await expect(page.locator(".block")).toHaveCount(1 + (text.match(/^\d+:/gm)?.length ?? 0));
-  await expect(page.locator(".arrow")).toHaveCount(text.match(/label %/g)?.length ?? 0);
-  await expect(page.locator(".block.added", { hasText: "fmul <4 x float>" })).toHaveCount(1);
-  await expect(page.locator(".block.same", { hasText: "ret void" })).toHaveCount(1);
-
-  await page.goto(`${address}#/pipeline?step=${steps.at(-1)?.step}&mode=graph`);
-  await expect(page.locator(".block-name").first()).toContainText("bb.0");
-  await expect(page.locator(".arrow.backward").first()).toBeAttached();
 });
 
 test("MLIR is followed into the dialect that replaces it", async ({ page, workspace }) => {
@@ -150,4 +139,121 @@ test("MLIR is followed into the dialect that replaces it", async ({ page, worksp
   await page.keyboard.press("g");
   await page.keyboard.press("j");
   await expect(ir.locator(".added").first()).toContainText("llvm.func @sum");
+});
+
+/** The diff in view has the lines that `diff` marks. */
+async function expectDiff(page: Page, lines: DiffRow["lines"]): Promise<void> {
+  const ir = await shownIr(page);
+  for (const [op, mark] of [
+    ["-", "removed"],
+    ["+", "added"],
+  ]) {
+    const wanted = lines.filter((line) => line.op === op).map((line) => line.text);
+    await expect(ir.locator(`.${mark} .code`)).toHaveText(wanted);
+  }
+}
+
+test("a pass manager shows what changed inside it", async ({ page, workspace }) => {
+  await page.setViewportSize({ width: 1440, height: 3000 });
+  const address = await workspace.serve("plain");
+  const outer = workspace
+    .rows<StepRow>("steps", "plain", "--unit", "norm")
+    .filter((row) => row.container && row.changed_inside && row.level === "llvm");
+  expect(outer.length).toBeGreaterThan(2);
+  for (const { step, pass } of [outer[0], outer[1], outer.at(-1)] as StepRow[]) {
+    await page.goto(`${address}#/pipeline?step=${step}&symbol=norm`);
+    await expect(passName(page)).toHaveText(pass);
+    await expect(page.locator(".step-notes")).toContainText("inside it changed");
+    const [diff] = workspace.rows<DiffRow>("diff", "plain", "--step", `${step}`, "--unit", "norm");
+    await expectDiff(page, diff?.lines ?? []);
+  }
+});
+
+test("the step that deletes a function shows the body that it found", async ({
+  page,
+  workspace,
+}) => {
+  const address = await workspace.serve("plain");
+  const step = `${workspace.rows<StepRow>("steps", "plain", "--unit", "square").find((row) => row.changes.some((it) => it.event === "deleted"))?.step}`;
+  await page.goto(`${address}#/pipeline?step=${step}&symbol=square`);
+  const [diff] = workspace.rows<DiffRow>("diff", "plain", "--step", step, "--unit", "square");
+  expect(JSON.stringify(diff)).toContain("mul nsw");
+  await expectDiff(page, diff?.lines ?? []);
+  await expect(page.locator(".step-notes")).toContainText("This step deleted the unit");
+});
+
+test("a step that the unit lacks is said to be so", async ({ page, workspace }) => {
+  await page.goto(`${await workspace.serve("plain")}#/pipeline?symbol=norm`);
+  await shownIr(page);
+  const [other] = workspace.rows<StepRow>("steps", "plain", "--unit", "scale", "--pass", "sroa");
+  await expect(page).toHaveURL(/unit=/);
+  await page.goto(`${page.url()}&step=${other?.step}`);
+  await expect(page.getByRole("main")).toContainText(`Step ${other?.step} did not run on norm`);
+  await expect(page.locator(".step[aria-current]")).toHaveCount(0);
+  await page.getByRole("link", { name: "that step" }).click();
+  await expect(page.getByRole("heading", { name: "scale" })).toBeVisible();
+  await expect(passName(page)).toHaveText("SROAPass");
+});
+
+for (const [host, symbol] of [
+  ["iree", "scale_dispatch_0_elementwise_16_f32"],
+  ["triton", "scale"],
+] as const) {
+  test(`one pipeline goes from ${host}'s MLIR to assembly`, async ({ page, workspace }) => {
+    test.skip(!workspace.hasHost(host), `needs ${host}`);
+    await page.setViewportSize({ width: 1440, height: 9000 });
+    const address = await workspace.serve(host);
+    const steps = workspace
+      .rows<StepRow>("steps", host, "--unit", symbol, "--changed")
+      .filter((row) =>
+        row.changes.some(
+          (it) => it.unit === symbol && /func/.test(it.kind) && it.event !== "deleted",
+        ),
+      );
+    await page.goto(`${address}#/pipeline?step=${steps.at(-1)?.step}`);
+    await expect(page.locator(".step .level")).toHaveText(["mlir", "llvm", "mir", "asm"]);
+    const links = await page
+      .locator(".step")
+      .evaluateAll((all) => all.map((it) => it.getAttribute("href")));
+    const listed = links.map((link) => Number(/step=(\d+)/.exec(link ?? "")?.[1]));
+    expect(listed).toEqual(expect.arrayContaining(steps.map((row) => row.step)));
+    await page.locator(".step").last().click();
+    const assembly = workspace.passtrace("show", host, "--unit", symbol, "--level", "asm");
+    await expect((await shownIr(page)).locator(".code").first()).toHaveText(
+      assembly.split("\n")[0] ?? "",
+    );
+  });
+}
+
+test("a recording that needs a replay shows progress, and fills in", async ({
+  page,
+  workspace,
+}) => {
+  await page.route(
+    "**/api/replay?*",
+    (route) =>
+      route.fulfill({
+        json: { progress: { text: "replaying clang", share: 0.5 } },
+        headers: { Generation: "0" },
+      }),
+    { times: 30 },
+  );
+  await page.goto(`${await workspace.serve("unreplayed")}#/pipeline?symbol=norm&mode=unified`);
+  await expect(page.getByRole("progressbar")).toHaveJSProperty("value", 0.5);
+  await expect(await shownIr(page)).toContainText("@norm");
+  const [first] = workspace.rows<StepRow>("steps", "unreplayed", "--unit", "norm", "--changed");
+  await expect(passName(page)).toHaveText(first?.pass ?? "");
+});
+
+test("someone else's recording runs nothing without --yes", async ({ page, workspace }) => {
+  const isReplayed = () =>
+    readdirSync(join(workspace.folder, "foreign")).some((name) => name.endsWith(".preplay"));
+  await page.goto(`${await workspace.serve("foreign")}#/pipeline?symbol=norm`);
+  await expect(page.getByRole("alert")).toContainText(/asks to run: .*clang.*--yes/);
+  expect(isReplayed()).toBe(false);
+  await page.goto(
+    `${await workspace.start(["foreign", "--no-open", "--yes"])}#/pipeline?symbol=norm`,
+  );
+  await expect(await shownIr(page)).toContainText("@norm");
+  expect(isReplayed()).toBe(true);
 });

@@ -1,3 +1,5 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { expect } from "@playwright/test";
 import { shownIr, test } from "./workspace";
 
@@ -48,7 +50,10 @@ test("a page of chosen units holds no other IR, and no source if told", async ({
     "loop-vectorize",
   );
   await page.goto(page.url().replace(/#.*/, `#/pipeline?step=${other?.step}`));
-  await expect(page.getByRole("alert")).toContainText("saved without that part");
+  await expect(page.getByRole("main")).toContainText("saved with --unit, and holds only norm");
+  await page.goto(page.url().replace(/#.*/, "#/pipeline?symbol=scale"));
+  await expect(page.getByRole("searchbox")).toHaveValue("scale");
+  await expect(page.getByRole("main")).toContainText("saved with --unit, and holds only norm");
 });
 
 test("source with an odd name, a BOM and CRLF reads as clean source does", async ({
@@ -73,3 +78,17 @@ for (const how of ["served", "saved"]) {
     await expect(page.locator("img")).toHaveCount(0);
   });
 }
+
+test("a page that lacks its last bytes shows what it has, and says so", async ({
+  page,
+  workspace,
+}) => {
+  const address = workspace.save("llvm");
+  const whole = readFileSync(fileURLToPath(address));
+  for (const length of [whole.length - 15, whole.length - 300, whole.indexOf("data-index>") + 40]) {
+    writeFileSync(fileURLToPath(address), whole.subarray(0, length));
+    await page.goto("about:blank");
+    await page.goto(`${address}#/pipeline?symbol=norm&source=show`);
+    await expect(page.getByRole("main")).toContainText("This page is cut short");
+  }
+});

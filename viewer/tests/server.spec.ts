@@ -62,11 +62,13 @@ test("it serves the recording's source files and no others", async ({ workspace 
 
 test("a request for what is not there says so", async ({ workspace }) => {
   const address = await workspace.serve("llvm");
+  const key = /"key":"(.*?)"/.exec((await send(`${address}api/units?symbol=norm`)).body)?.[1];
   const causes = {
     "pipeline?unit=0.99999999999": "no unit",
     "pipeline?unit=0": "no unit",
     "pipeline?unit=7.1": "no process 7",
-    "diff?unit=0.1&version=0": "no version 0",
+    [`diff?unit=${key}&version=7`]: "no version '7'",
+
     "timeline?process=-1": "must be a number",
     "changes?step=0": "step",
     "gpu?process=0": "not a GPU dispatch",

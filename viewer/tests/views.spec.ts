@@ -16,9 +16,9 @@ test("an empty view says how to fill it", async ({ page, workspace }) => {
     decisions: "passtrace record --decisions",
     compare: "--compare after.out",
     gpu: "gpu run",
-    "pipeline?symbol=norm": "passtrace record --ir changed",
+    "pipeline?symbol=norm": "made with --ir none",
     "pipeline?find=absent": "No unit matches",
-    "pipeline?step=99999999": "has no IR to show",
+    "pipeline?step=99999999": "There is no step 99999999",
     "pipeline?unit=0.99999": "no unit '0.99999'",
   };
   for (const [route, text] of Object.entries(advice)) {

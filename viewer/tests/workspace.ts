@@ -16,6 +16,17 @@ const recipes = {
   plain: "passtrace record -o plain -- clang-22 -O2 -c poly.c",
   scalar: "passtrace record -o scalar -- clang-22 -O2 -fno-vectorize -c poly.c",
   timing: "passtrace record -o timing --ir none -- clang-22 -O2 -c poly.c",
+  unreplayed: "passtrace record -o unreplayed --ir replay -- clang-22 -O2 -g -c poly.c",
+  unasked: "passtrace record -o unasked -- clang-22 -O2 -g -c poly.c",
+  // A file that was born long after its compile began is a copy, and may be anyone's.
+  foreign: `passtrace record -o own --ir replay -- clang-22 -O2 -c poly.c && sleep 6 && cp -r own foreign`,
+  named: "passtrace record -o named -- clang-22 -O2 -fno-discard-value-names -c poly.c",
+  log: "clang-22 -O2 -c poly.c -mllvm -print-changed 2> poly.log && passtrace import poly.log -o log",
+  rustc: `passtrace record -o rustc -- rustc --crate-type=lib -O -g --emit=obj total.rs`,
+  iree: `passtrace record -o iree -- "$ROOT/build/hosts/iree/bin/iree-compile" -o scale.vmfb \
+    "$ROOT/tests/compilers/scale.mlir" --iree-hal-target-device=hip --iree-rocm-target=gfx942`,
+  triton: `TRITON_CACHE_DIR=triton-cache passtrace record -o triton -- \
+    "$ROOT/build/hosts/triton/bin/python" -B "$ROOT/tests/compilers/scale_kernel.py" hip`,
   nothing: "passtrace record -o nothing -- true",
   odd: String.raw`{ printf '\357\273\277'; sed 's/$/\r/' poly.c; } > 'größe & #1+.c' &&
     passtrace record -o odd -- clang-22 -O1 -g -c 'größe & #1+.c'`,
@@ -67,6 +78,11 @@ export class Workspace {
 
   has(program: string): boolean {
     return spawnSync("sh", ["-c", 'command -v "$0"', program], { env }).status === 0;
+  }
+
+  /** Whether scripts/install-hosts has installed it. */
+  hasHost(name: string): boolean {
+    return existsSync(join(root, "build/hosts", name, "installed.txt"));
   }
 
   record(name: Name): string {

@@ -95,7 +95,8 @@ private:
                                        .location = ir::describe(locations),
                                        .folded = std::exchange(folded_, 0),
                                        .lineEvent = happening.event,
-                                       .place = place});
+                                       .place = place,
+                                       .process = process.index});
   }
 
   static ChainRow::Relative describeRelative(Life line, const Link& link, uint32_t version) {
@@ -171,6 +172,16 @@ private:
 
 std::vector<ChainRow> chainOf(Ancestry& ancestry, Life line, uint32_t version, Folding folding) {
   return ChainWalker(ancestry, folding).walk(line, version);
+}
+
+std::vector<std::string> notesOnChain(std::span<const ChainRow> chain) {
+  std::vector<std::string> notes;
+  if (std::ranges::any_of(chain, [](const ChainRow& row) { return !row.candidates.empty(); }))
+    notes.emplace_back("after an ambiguous link, the chain goes on with the first candidate");
+  if (std::ranges::count(chain, "unknown", &ChainRow::event) != 0)
+    notes.emplace_back("a chain ends in 'unknown' where nothing ties an instruction to the level "
+                       "above; compile with -g, or record with --lineage");
+  return notes;
 }
 
 void writeJson(Json& json, const ChainRow::Relative& relative) {

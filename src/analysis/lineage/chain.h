@@ -40,6 +40,7 @@ struct ChainRow {
   /// What the step did to which stored line, for asking about its origin.
   LineEvent lineEvent{};
   std::optional<LinePlace> place;
+  size_t process = 0;
 };
 
 void writeJson(Json& json, const ChainRow::Relative& relative);
@@ -50,5 +51,8 @@ enum class Folding : uint8_t { FoldTrivial, ShowAll };
 
 /// The line's history up to that version and then its ancestors', newest first.
 std::vector<ChainRow> chainOf(Ancestry& ancestry, Life line, uint32_t version, Folding folding);
+
+/// What a reader should know of a chain that is in doubt, or ends early.
+std::vector<std::string> notesOnChain(std::span<const ChainRow> chain);
 
 } // namespace passtrace

@@ -1,5 +1,6 @@
 #include "analysis/queries/step_diff.h"
 
+#include "analysis/queries/block_changes.h"
 #include "support/error.h"
 #include "support/parallel.h"
 #include "support/text.h"
@@ -9,20 +10,6 @@
 
 namespace passtrace {
 namespace {
-
-/// The units changed by the step and the steps in it, in order of first change.
-std::vector<UnitId> unitsChangedBy(const Process& process, StepIndex index) {
-  const Step& step = process.steps[index];
-  std::vector<UnitId> units;
-  std::set<UnitId> listed;
-  for (auto i = static_cast<size_t>(step.before); i < static_cast<size_t>(step.after); ++i) {
-    const Change& change = process.changes[i];
-    if (change.step != noStep && process.isWithin(change.step, index) &&
-        listed.insert(change.unit).second)
-      units.push_back(change.unit);
-  }
-  return units;
-}
 
 char markerOf(ir::DiffLine::Kind kind) {
   return kind == ir::DiffLine::Same ? ' ' : kind == ir::DiffLine::Removed ? '-' : '+';
@@ -35,6 +22,19 @@ std::string rangeOf(std::span<const ir::DiffLine> hunk, uint32_t start, ir::Diff
 }
 
 } // namespace
+
+std::vector<UnitId> unitsChangedBy(const Process& process, StepIndex index) {
+  const Step& step = process.steps[index];
+  std::vector<UnitId> units;
+  std::set<UnitId> listed;
+  for (auto i = static_cast<size_t>(step.before); i < static_cast<size_t>(step.after); ++i) {
+    const Change& change = process.changes[i];
+    if (change.step != noStep && process.isWithin(change.step, index) &&
+        listed.insert(change.unit).second)
+      units.push_back(change.unit);
+  }
+  return units;
+}
 
 UnitDiff diffUnit(IrStore& store, UnitAt before, UnitAt after,
                   const std::function<void(IrText&)>& edit) {
@@ -178,7 +178,8 @@ void writeJson(Json& json, const DiffHunks& hunks) {
           .field("text", diff.textOf(line))
           .endObject();
     }
-  json.endArray().endObject();
+  writeFields(json.endArray(), blockChangesOf(diff));
+  json.endObject();
 }
 
 } // namespace passtrace

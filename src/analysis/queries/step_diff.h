@@ -36,6 +36,13 @@ struct UnitAt {
 UnitDiff diffUnit(IrStore& store, UnitAt before, UnitAt after,
                   const std::function<void(IrText&)>& edit = {});
 
+/// What to say of a change whose diff is empty.
+constexpr std::string_view unseenChangeNote =
+    "only numbering, or metadata that the text refers to, changed";
+
+/// The units changed by the step and the steps in it, in order of first change.
+std::vector<UnitId> unitsChangedBy(const Process& process, StepIndex index);
+
 /// Both sides of each unit that the step, or a step nested in it, changed; or only of the one
 /// named. No unit is in two pairs, so threads can compare them with one store.
 std::vector<std::pair<UnitAt, UnitAt>> sidesOfStep(const IrStore& store, StepIndex step,

@@ -49,6 +49,8 @@ UnitId standInFor(const Process& process, UnitId id, Moment moment) {
   return UnitId::None;
 }
 
+} // namespace
+
 std::string whyNoIr(const Process& process) {
   if (process.property(format::property::ir) == "none")
     return "the recording was made with --ir none";
@@ -62,8 +64,6 @@ std::string whyNoIr(const Process& process) {
       return printable(caveat.explanation);
   return "its source holds none for it";
 }
-
-} // namespace
 
 std::string filterOption(std::string_view key, std::string_view value) {
   return value.empty() ? fmt::format("--{}", key) : fmt::format("--{} '{}'", key, value);

@@ -26,6 +26,9 @@ UnitId findUnitAt(const Process& process, StepIndex step, Side side, std::string
 /// The outermost unit around this one that has IR: its module.
 UnitId outermostWithIr(const Process& process, UnitId unit, Moment moment);
 
+/// Why some of the process's IR was not kept.
+std::string whyNoIr(const Process& process);
+
 /// Throws an Error that says why, unless the IR at this side of the step is known.
 void requireIr(const Process& process, StepIndex step, Side side);
 

@@ -64,8 +64,7 @@ public:
       emit(render(diffRange(keepUntilExit<ProcessWithIr>(recording, first.process).store(), *unit_,
                             first.step, last.step)));
     if (!printedSome_)
-      printNote(touchedSome_ ? "only numbering, or metadata that the text refers to, changed"
-                             : "nothing changed");
+      printNote(touchedSome_ ? unseenChangeNote : "nothing changed");
     return Done;
   }
 

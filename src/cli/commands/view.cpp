@@ -65,6 +65,8 @@ private:
          {format::processExtension, format::tailExtension, format::runExtension})
       if (file.extension() == reserved)
         fail("{} files are parts of recordings; give --html another name", reserved);
+    for (const std::string& unit : units_)
+      replaying_.open(path_, {.unit = unit, .lineage = true});
     view::SourceFiles sources;
     view::Session session(replaying_.open(path_), sources);
     std::optional<Recording> other;

@@ -66,16 +66,11 @@ void printChain(const WhyAnswer::Instruction& instruction, const Origins& origin
 }
 
 void noteGaps(const WhyAnswer& answer) {
-  const auto anyRow = [&](auto test) {
-    return std::ranges::any_of(answer.instructions, [&](const WhyAnswer::Instruction& instruction) {
-      return std::ranges::any_of(instruction.chain, test);
-    });
-  };
-  if (anyRow([](const ChainRow& row) { return !row.candidates.empty(); }))
-    printNote("after an ambiguous link, the chain goes on with the first candidate");
-  if (anyRow([](const ChainRow& row) { return row.event == "unknown"; }))
-    printNote("a chain ends in 'unknown' where nothing ties an instruction to the level above; "
-              "compile with -g, or record with --lineage");
+  std::set<std::string> notes;
+  for (const WhyAnswer::Instruction& instruction : answer.instructions)
+    for (std::string& note : notesOnChain(instruction.chain))
+      notes.insert(std::move(note));
+  std::ranges::for_each(notes, printNote);
   if (answer.matched > answer.instructions.size())
     printNote(fmt::format("these are the first {} of {} instructions that match; see --limit",
                           answer.instructions.size(), formatCount(answer.matched)));

@@ -70,6 +70,12 @@ bool hasLineage(const Process& process) {
   return process.properties.contains(format::property::lineage);
 }
 
+std::string noLineageNote(const std::exception& refusal) {
+  return fmt::format(
+      "{}. Some links are therefore missing; `record --lineage` records them at once",
+      refusal.what());
+}
+
 std::map<std::string, std::optional<std::string>> filtersOf(const Process& process) {
   std::map<std::string, std::optional<std::string>> variables;
   for (const auto& [key, variable] : {std::pair("filter-pass", environment::filterPass),

@@ -24,6 +24,9 @@ bool awaitsReplay(const Process& process);
 /// Whether it has the links that only `record --lineage` or a replay gives.
 bool hasLineage(const Process& process);
 
+/// What to tell the user when a replay for those links is refused.
+std::string noLineageNote(const std::exception& refusal);
+
 /// The variables that give a replay the filters that the process had.
 std::map<std::string, std::optional<std::string>> filtersOf(const Process& process);
 

@@ -6,7 +6,7 @@ import type { ComparisonAnswers } from "./compare-types";
 import type { Decision, Decisions } from "./decision-types";
 import type { Dispatch, DispatchRow } from "./gpu-types";
 import type { OverviewAnswers } from "./overview-types";
-import type { Diff, History, Pipeline, UnitRow } from "./pipeline-types";
+import type { Diff, History, Openings, Origins, Pipeline, UnitRow, Why } from "./pipeline-types";
 import type { TimelineAnswers } from "./timeline-types";
 
 export interface Answers extends OverviewAnswers, TimelineAnswers, ComparisonAnswers {
@@ -16,7 +16,10 @@ export interface Answers extends OverviewAnswers, TimelineAnswers, ComparisonAns
   pipeline: Pipeline;
   diff: Diff;
   history: History;
-  changes: { rows: { key: string; name: string }[] };
+  why: Why;
+  origins: Origins;
+  openings: Openings;
+  changes: { rows: { key: string; name: string; kind: string }[] };
   source: { text: string; partial: boolean; changed_since: boolean };
   unit_decisions: { rows: Decision[] };
   decisions: Decisions;
@@ -32,6 +35,8 @@ export interface Session {
   other: string | null;
   /** Whether this is a page from --html. */
   saved: boolean;
+  /** Those that such a page was told to hold. With none, it holds all. */
+  saved_units: string[] | null;
 }
 
 /** Comes in place of an answer that takes long. */

@@ -32,8 +32,8 @@ export class Blame {
   }
 
   /** The life of each stored line of a version. */
-  livesAt(version: number): number[] {
-    const runs = this.history.lives[version] ?? [];
+  livesAt(moment: number): number[] {
+    const runs = this.history.lives[moment] ?? [];
     const lives = [];
     for (let run = 0; run < runs.length; run += 2) {
       for (let i = 0; i < (runs[run + 1] ?? 0); ++i) lives.push((runs[run] ?? 0) + i);
@@ -45,17 +45,15 @@ export class Blame {
     return this.events[life] ?? [];
   }
 
-  /** The last thing that had happened to the instruction by that version. */
-  eventAt(life: number, version: number): LineEvent | undefined {
-    return this.eventsOf(life).findLast((event) => event.version <= version);
+  /** The last thing that had happened to the instruction by then. */
+  eventAt(life: number, moment: number): LineEvent | undefined {
+    return this.eventsOf(life).findLast((event) => event.moment <= moment);
   }
 
-  /** Its source line at that version, or the nearest one that it had, and then the calls that inlined it. */
-  placesAt(life: number, version: number): SourcePlace[] {
+  /** Its source line then, or the nearest one that it had, and then the calls that inlined it. */
+  placesAt(life: number, moment: number): SourcePlace[] {
     const located = this.eventsOf(life).filter((event) => event.place !== undefined);
-    return this.places(
-      (located.findLast((event) => event.version <= version) ?? located[0])?.place,
-    );
+    return this.places((located.findLast((event) => event.moment <= moment) ?? located[0])?.place);
   }
 
   livesFrom(file: string, line: number): ReadonlySet<number> {

@@ -1,5 +1,12 @@
 import type { Diff } from "../data/pipeline-types";
 
+export type Side = "before" | "after";
+
+export interface LineRef {
+  side: Side;
+  line: number;
+}
+
 export type Mark = "same" | "removed" | "added" | "changed";
 
 /** A line of each side, by its index there. -1 stands for a side that has none. */
@@ -27,7 +34,7 @@ export interface AlignedText {
 
 const marks: Record<string, Mark> = { "=": "same", "-": "removed", "+": "added" };
 
-export function alignDiff(diff: Diff): AlignedText {
+export function alignDiff(diff: Pick<Diff, "marks" | "before" | "after">): AlignedText {
   let before = 0;
   let after = 0;
   const rows = Array.from(diff.marks, (letter) => ({

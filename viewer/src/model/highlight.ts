@@ -6,6 +6,8 @@ export interface Token {
   kind: string;
   /** Whether the other side of the diff lacks it. */
   differs?: boolean;
+  /** Whether it is part of what was searched for. */
+  found?: boolean;
 }
 
 const quoted = String.raw`"(?:[^"\\]|\\.)*"`;
@@ -22,15 +24,15 @@ function grammar(rules: Record<string, string>): { kinds: string[]; pattern: Reg
 const grammars = {
   ir: grammar({
     comment: String.raw`;.*|//.*|^# .*`,
-    label: String.raw`^\s*(?:[-\w.$]+|${quoted}):(?=\s*(?:;|$))|\bbb\.\d+[-\w.]*|%bb\.\d+|\^[-\w.$]+`,
+    label: String.raw`^\s*(?:[-\w.$]+|${quoted}):(?=\s*(?:;|$))|\bbb\.\d+[-\w.]*|%bb\.\d+|\^[-\w.$]+|^[\da-f]+:(?= )`,
     value: String.raw`[%$](?:[-\w.$#]+|${quoted})`,
     symbol: String.raw`@(?:[-\w.$]+|${quoted})`,
     metadata: String.raw`[!#][-\w.]*`,
     string: quoted,
     type: String.raw`\b(?:[su]?i\d+|b?f\d+|ptr|void|half|bfloat|float|double|label|index|memref|tensor|vector)\b`,
     number: String.raw`-?\b(?:0x[\da-fA-F]+|\d+(?:\.\d+(?:e[-+]?\d+)?)?)|\b(?:true|false|null|undef|poison|zeroinitializer)\b`,
-    // The first word of a line, or of what it assigns.
-    keyword: String.raw`(?=[A-Za-z])(?<=^\s*|= |tail )[A-Za-z][\w.]*`,
+    // The first word of a line, of what it assigns, or after the address of assembly.
+    keyword: String.raw`(?=[A-Za-z])(?<=^\s*(?:[\da-f]+: )?|= |tail )[A-Za-z][\w.]*`,
   }),
   source: grammar({
     comment: String.raw`//.*|/\*.*?(?:\*/|$)|^\s*\*(?:[ /].*|$)`,
@@ -76,5 +78,19 @@ export function markDifferences(tokens: Token[], others: Token[]): Token[] {
     if (!same(i, j)) return { ...token, differs: true };
     ++j;
     return token;
+  });
+}
+
+/** Marks the tokens that hold some of an occurrence of `wanted`. */
+export function markFound(tokens: Token[], wanted: string): Token[] {
+  const needle = wanted.toLowerCase();
+  const texts = tokens.map((token) => token.text.toLowerCase());
+  const line = texts.join("");
+  let end = 0;
+  let hit = line.indexOf(needle);
+  return tokens.map((token, index) => {
+    while (hit >= 0 && hit + needle.length <= end) hit = line.indexOf(needle, hit + 1);
+    end += texts[index]?.length ?? 0;
+    return hit >= 0 && hit < end ? { ...token, found: true } : token;
   });
 }

@@ -1,30 +1,38 @@
 import type { PipelineStep } from "../data/pipeline-types";
 import type { Params } from "../route";
 
-/** The route parameters that select a row of a pipeline. */
-export function addressOf({ step, version }: PipelineStep): Params {
-  return { step, version: step === undefined ? version : null };
+export function madeVersion(row: PipelineStep): boolean {
+  return row.moment !== undefined;
+}
+
+/** The route parameters that select a row of a pipeline. A step alone selects its first. */
+export function addressOf(row: PipelineStep): Params {
+  const { step, version } = row;
+  return { step, version: madeVersion(row) && version !== `${step}-0` ? version : null };
+}
+
+/** The row that made a version. */
+export function makerOf(rows: PipelineStep[], version?: string): PipelineStep | undefined {
+  return rows.find((row) => madeVersion(row) && row.version === version);
 }
 
 /** Whether the row is listed while unchanged steps are folded away. */
 export function isNotable(row: PipelineStep): boolean {
+  if (row.outer) return false;
   return row.changed !== false || (row.status ?? "ok") !== "ok" || (row.others ?? 0) > 0;
 }
 
-/** A step that the pipeline does not list, such as a pass manager, selects the first one inside it. */
-export function selectedRow(
-  rows: PipelineStep[],
-  step: number | undefined,
-  version: number | undefined,
-): number {
-  const choices: ((row: PipelineStep) => boolean)[] = [
-    (row) => step !== undefined && row.step === step,
-    (row) => step !== undefined && (row.step ?? -1) > step,
-    (row) => version !== undefined && row.version === version,
-    (row) => row.status === "failed" || row.status === "unfinished",
-    (row) => row.step !== undefined && row.made_it === true,
-  ];
-  return choices.map((choice) => rows.findIndex(choice)).find((index) => index >= 0) ?? 0;
+/** -1 if the pipeline lacks what is asked for. With nothing asked, what failed or the first change. */
+export function selectedRow(rows: PipelineStep[], step?: number, version?: string): number {
+  if (version !== undefined) return rows.indexOf(makerOf(rows, version) as PipelineStep);
+  if (step !== undefined) return rows.findIndex((row) => row.step === step);
+  const failed = rows.findLastIndex((row) => (row.status ?? "ok") !== "ok" && !row.outer);
+  const changed = rows.findIndex((row) => row.step !== undefined && madeVersion(row));
+  return failed >= 0 ? failed : changed >= 0 ? changed : Math.max(rows.findIndex(isListed), 0);
+}
+
+export function isListed(row: PipelineStep): boolean {
+  return !row.outer;
 }
 
 /** The nearest row in a direction that `accepts` takes. */
@@ -45,15 +53,23 @@ export function rowBeside(
 export interface ListItem {
   index: number;
   count?: number;
+  /** The index after a fold's last row. */
+  end?: number;
 }
 
-export function foldSteps(rows: PipelineStep[], isShown: (index: number) => boolean): ListItem[] {
+/** A pass manager is listed only while it is selected. */
+export function foldSteps(
+  rows: PipelineStep[],
+  selected: number,
+  isShown: (index: number) => boolean,
+): ListItem[] {
   const items: ListItem[] = [];
   rows.forEach((row, index) => {
     const last = items.at(-1);
-    if (isNotable(row) || isShown(index)) items.push({ index });
-    else if (last?.count) ++last.count;
-    else items.push({ index, count: 1 });
+    if (!isListed(row) && index !== selected) return;
+    if (isNotable(row) || index === selected || isShown(index)) items.push({ index });
+    else if (last?.count) Object.assign(last, { count: last.count + 1, end: index + 1 });
+    else items.push({ index, count: 1, end: index + 1 });
   });
   return items;
 }

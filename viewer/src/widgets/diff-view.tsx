@@ -1,16 +1,23 @@
 import type { JSX } from "preact";
-import { useMemo, useState } from "preact/hooks";
-import { foldRows, unifyRows, type AlignedText, type LineRow, type Row } from "../model/diff-rows";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import {
+  foldRows,
+  unifyRows,
+  type AlignedText,
+  type LineRef,
+  type LineRow,
+  type Row,
+  type Side,
+} from "../model/diff-rows";
 import { plural } from "../model/format";
 import { Code } from "./code";
 import { runKey, useKeys } from "./keys";
 import { VirtualList } from "./virtual-list";
 
-export type Side = "before" | "after";
-
-export interface LineRef {
-  side: Side;
-  line: number;
+export interface Search {
+  text: string;
+  /** The match to keep in view. */
+  found?: LineRef;
 }
 
 interface Props {
@@ -22,6 +29,7 @@ interface Props {
   selected?: LineRef;
   /** Lines to mark more faintly. The first is kept in view if none is selected. */
   isRelated?: (side: Side, line: number) => boolean;
+  search?: Search;
   onSelect?: (line: LineRef, how: "push" | "replace") => void;
 }
 
@@ -56,10 +64,14 @@ export function DiffView({
   fold,
   selected,
   isRelated,
+  search,
   onSelect,
 }: Props): JSX.Element {
   const [unfolded, setUnfolded] = useState({ text, folds: noFolds });
-  const [shift, setShift] = useState(0);
+  const [slid, setSlid] = useState({ text, shift: 0 });
+  const shift = slid.text === text ? slid.shift : 0;
+  const box = useRef<HTMLDivElement>(null);
+  const found = search?.found;
   const opened = unfolded.text === text ? unfolded.folds : noFolds;
   const selectedSide = selected?.side;
   const selectedLine = selected?.line;
@@ -67,12 +79,14 @@ export function DiffView({
   const { rows, cursor, reveal } = useMemo(() => {
     const isSelected = (row: Row) =>
       !!selectedSide && shows(row, selectedSide) && row[selectedSide] === selectedLine;
+    const isFound = (row: Row) =>
+      !!found && shows(row, found.side) && row[found.side] === found.line;
     const relates = (row: Row) =>
       (["after", "before"] as const).some(
         (side) => shows(row, side) && isRelated?.(side, row[side]),
       );
     const wanted = (row: LineRow) =>
-      row.mark !== "same" || isSelected(row) || (!!isRelated && relates(row));
+      row.mark !== "same" || isSelected(row) || isFound(row) || (!!isRelated && relates(row));
     let rows: Row[] =
       fold && text.rows.some(isChange) ? foldRows(text.rows, wanted, opened) : text.rows;
     if (layout === "unified") rows = unifyRows(rows);
@@ -81,9 +95,12 @@ export function DiffView({
     return {
       rows,
       cursor,
-      reveal: [cursor, related, rows.findIndex(isChange)].find((index) => index >= 0) ?? 0,
+      reveal:
+        [rows.findIndex(isFound), cursor, related, rows.findIndex(isChange)].find(
+          (index) => index >= 0,
+        ) ?? 0,
     };
-  }, [text, layout, fold, opened, selectedSide, selectedLine, isRelated]);
+  }, [text, layout, fold, opened, selectedSide, selectedLine, isRelated, found]);
 
   const moveTo = (direction: number, accepts: (index: number) => boolean) => {
     for (let index = cursor < 0 ? reveal : cursor + direction; rows[index]; index += direction) {
@@ -93,7 +110,25 @@ export function DiffView({
     return undefined;
   };
   const startsChange = (index: number) => isChange(rows[index]) && !isChange(rows[index - 1]);
-  const slide = (pixels: number) => setShift((old) => Math.max(old + pixels, 0));
+  // It stops where the longest line in view ends.
+  const slide = (pixels: number) => {
+    const lines = [...(box.current?.querySelectorAll(".slides") ?? [])];
+    const hidden = Math.max(0, ...lines.map((line) => line.scrollWidth - line.clientWidth));
+    if (pixels !== 0) setSlid({ text, shift: Math.max(shift + Math.min(pixels, hidden), 0) });
+  };
+  const wantedText = search?.text;
+  useLayoutEffect(() => {
+    // By the next frame, the list has scrolled to the match.
+    const frame = requestAnimationFrame(() => {
+      const hit = box.current?.querySelector(".found .hit")?.getBoundingClientRect();
+      const line = box.current?.querySelector(".found .slides");
+      const start = line?.querySelector(".code")?.getBoundingClientRect().left;
+      if (!hit || !line || start === undefined) return;
+      const isBeyond = hit.right - start > line.clientWidth - 20;
+      setSlid({ text, shift: isBeyond ? hit.left - start - line.clientWidth / 3 : 0 });
+    });
+    return () => cancelAnimationFrame(frame);
+  }, [text, found, wantedText]);
   useKeys({ n: () => moveTo(1, startsChange), p: () => moveTo(-1, startsChange) });
   const keys = {
     ...(onSelect && {
@@ -116,14 +151,18 @@ export function DiffView({
     const shown = unpadded(text[side][line]) ?? "";
     return (
       <div
-        class={`cell ${tone} ${emphasis}`}
+        class={`cell ${tone} ${emphasis} ${side === found?.side && line === found.line ? "found" : ""}`}
         title={shown.length > 50 ? shown.slice(0, 2000).trim() : undefined}
         onClick={select}
       >
         <span class="gutter">{line + 1}</span>
         <span class="sign">{tone && (tone === "added" ? "+" : "−")}</span>
         <span class="slides">
-          <Code text={shown} against={tone ? unpadded(text[other][row[other]]) : undefined} />
+          <Code
+            text={shown}
+            against={tone ? unpadded(text[other][row[other]]) : undefined}
+            find={wantedText}
+          />
         </span>
       </div>
     );
@@ -150,24 +189,26 @@ export function DiffView({
   };
 
   return (
-    <VirtualList
-      class="diff mono"
-      role="region"
-      aria-label="IR"
-      tabIndex={0}
-      data-main
-      style={{
-        "--shift": `${-shift}px`,
-        "--digits": String(Math.max(text.before.length, text.after.length)).length,
-      }}
-      count={rows.length}
-      rowHeight={codeRowHeight}
-      row={renderRow}
-      reveal={reveal}
-      content={text}
-      steady={selected !== undefined}
-      onKeyDown={(event) => runKey(keys, event)}
-      onWheel={(event) => slide(event.deltaX || (event.shiftKey ? event.deltaY : 0))}
-    />
+    <div class="pane" ref={box}>
+      <VirtualList
+        class="diff mono"
+        role="region"
+        aria-label="IR"
+        tabIndex={0}
+        data-main
+        style={{
+          "--shift": `${-shift}px`,
+          "--digits": String(Math.max(text.before.length, text.after.length)).length,
+        }}
+        count={rows.length}
+        rowHeight={codeRowHeight}
+        row={renderRow}
+        reveal={reveal}
+        content={text}
+        steady={selected !== undefined}
+        onKeyDown={(event) => runKey(keys, event)}
+        onWheel={(event) => slide(event.deltaX || (event.shiftKey ? event.deltaY : 0))}
+      />
+    </div>
   );
 }

@@ -1,144 +1,164 @@
 import type { JSX } from "preact";
+import { useAnswer, type Result } from "../../data/client";
 import type { Decision } from "../../data/decision-types";
-import type { LineEvent, PipelineStep } from "../../data/pipeline-types";
+import type { LineEvent, Origins, PipelineStep, Why } from "../../data/pipeline-types";
 import type { Blame, SourcePlace } from "../../model/blame";
-import { baseName, plural } from "../../model/format";
-import { addressOf } from "../../model/steps";
+import { baseName, plural, sentence } from "../../model/format";
+import { addressOf, makerOf } from "../../model/steps";
 import { linkWith, numberIn, update, useRoute } from "../../route";
-import { Code } from "../../widgets/code";
 import { SourceFile } from "../../widgets/source-view";
-import { Empty } from "../../widgets/states";
+import { Empty, Pending } from "../../widgets/states";
 import { KindTag } from "../decisions";
-import type { Selection } from "./selection";
+import { EventRow } from "./event-row";
+import { parseLine, type Selection } from "./selection";
+import { WhyList } from "./why-list";
 
 interface Props {
+  unit: string;
   blame: Blame;
   steps: PipelineStep[];
-  /** The version that is shown. */
-  version: number;
+  /** The one that is shown. */
+  row?: PipelineStep;
   selection: Selection;
   decisions: Decision[];
+  isSaved: boolean;
 }
 
-const tones = { added: "good", changed: "warn", moved: "", removed: "bad" };
 const listedInstructions = 300;
 
-function linkToPlace({ file, line }: SourcePlace): string {
-  return linkWith({ file, at: line, line: null });
+function momentOf({ steps, row }: Props): number {
+  return makerOf(steps, row?.version)?.moment ?? 0;
 }
 
-interface EventProps {
-  event: LineEvent;
-  steps: PipelineStep[];
-  isCurrent?: boolean;
-  onClick?: (click: Event) => void;
+/** A step may have made several versions, of which only its last has a row. */
+function rowAt(steps: PipelineStep[], moment: number): PipelineStep | undefined {
+  return steps.find((row) => (row.moment ?? -1) >= moment);
 }
 
-function EventRow({ event, steps, isCurrent, onClick }: EventProps): JSX.Element {
-  const row = steps.find((step) => step.made_it && (step.version ?? 0) >= event.version);
+function describe(event: LineEvent, steps: PipelineStep[]) {
+  const row = rowAt(steps, event.moment);
+  return { ...event, pass: row?.pass, step: row?.step, href: row && linkWith(addressOf(row)) };
+}
+
+/** The route's instruction, as the server names it. */
+function useLine(unit: string): { unit: string; line: string } | null {
+  const address = useRoute().params.line;
+  const { version, index } = parseLine(address);
+  return address === undefined ? null : { unit, line: `${version}.${index}` };
+}
+
+function WhyState({ why, isSaved }: { why: Result<Why>; isSaved: boolean }): JSX.Element {
+  if (!isSaved || why.error === undefined) return <Pending {...why} />;
   return (
-    <a
-      class="event"
-      href={row && linkWith(addressOf(row))}
-      onClick={onClick}
-      aria-current={isCurrent ? "step" : undefined}
-    >
-      <span class="event-head">
-        <span class={`tag ${tones[event.event]}`}>{event.event}</span>
-        <b class="clip grow">{row?.pass}</b>
-        <span class="muted">{row?.step !== undefined && `step ${row.step}`}</span>
-      </span>
-      <span class="mono">
-        <Code text={event.text} />
-      </span>
-    </a>
+    <p class="aside muted">
+      A saved page has this only for the last version of a function that was named with --unit.
+    </p>
   );
 }
 
-function InstructionHistory({
-  blame,
-  steps,
-  version,
-  selection,
-  life,
-}: Props & { life: number }): JSX.Element {
+function InstructionHistory(props: Props & { life: number; why: Result<Why> }): JSX.Element {
+  const { unit, blame, steps, selection, isSaved, life, why } = props;
   const events = blame.eventsOf(life);
-  const current = blame.eventAt(life, version);
-  const places = blame.placesAt(life, version);
+  const current = blame.eventAt(life, momentOf(props));
+  const line = useLine(unit);
+  // They take a replay each, so they are asked for anew for each instruction.
+  const wantsOrigins = useRoute().params.origins === line?.line;
+  const answer = useAnswer("origins", wantsOrigins ? line : null);
+  const origins: Result<Origins> = answer.stale ? {} : answer;
   return (
     <>
       <div class="bar slim">
         <h2 class="grow">History</h2>
-        {places.map((place, depth) => (
-          <a
-            class="clip"
-            href={linkToPlace(place)}
-            title={depth ? "Inlined through this call" : place.file}
+        {!isSaved && (
+          <button
+            aria-pressed={wantsOrigins}
+            title="Replay the compile, and name the compiler's code behind each step"
+            onClick={() => update({ origins: wantsOrigins ? null : line?.line })}
           >
-            {`${depth ? "← " : ""}${baseName(place.file)}:${place.line}`}
-          </a>
-        ))}
+            Origins
+          </button>
+        )}
       </div>
-      <div class="scrolls">
+      <div class="scrolls instruction">
+        {wantsOrigins && !origins.data && <Pending {...origins} />}
+        {origins.data?.notes.map((note) => (
+          <p class="aside muted">{sentence(note)}</p>
+        ))}
+        <p class="aside places">
+          {blame.placesAt(life, momentOf(props)).map(({ file, line }, depth) => (
+            <a
+              href={linkWith({ file, at: line, line: null })}
+              title={`${depth ? "Inlined through " : ""}${file}:${line}`}
+            >
+              {`${depth ? "← " : ""}${baseName(file)}:${line}`}
+            </a>
+          ))}
+        </p>
         {!selection.selected && (
           <p class="aside muted">
             {current ? "It is gone by this step." : "It does not exist yet at this step."}
             {selection.isRelated && " Instructions from its source line are marked."}
           </p>
         )}
-        {events.map((event) => (
-          <EventRow event={event} steps={steps} isCurrent={event === current} />
-        ))}
+        <section aria-label="History">
+          {events.map((event, index) => (
+            <EventRow
+              {...describe(event, steps)}
+              isCurrent={event === current}
+              origin={origins.data?.history[index]}
+            />
+          ))}
+        </section>
         {events[0]?.by_text && (
           <p class="aside muted">
             This line has no identity in the compiler, and was followed by its text.
           </p>
         )}
+        <section aria-label="Why">
+          <div class="bar slim">
+            <h2>Why it is here</h2>
+          </div>
+          {why.data ? (
+            <WhyList why={why.data} unit={unit} steps={steps} origins={origins.data?.why} />
+          ) : (
+            <WhyState why={why} isSaved={isSaved} />
+          )}
+        </section>
       </div>
     </>
   );
 }
 
-function SourceLineFacts({
-  blame,
-  steps,
-  version,
-  selection,
-  decisions,
-  place,
-}: Props & { place: SourcePlace }): JSX.Element {
+function SourceLineFacts(props: Props & { place: SourcePlace }): JSX.Element {
+  const { blame, steps, selection, decisions, place } = props;
+  const moment = momentOf(props);
   const lives = [...blame.livesFrom(place.file, place.line)];
   const here = lives.filter((life) => selection.living.has(life));
-  const gone = lives.filter((life) => blame.eventAt(life, version)?.event === "removed");
+  const gone = lives.filter((life) => blame.eventAt(life, moment)?.event === "removed");
   const own = decisions.filter(({ file, line }) => file === place.file && line === place.line);
   const listOf = (title: string, some: number[]) => (
     <>
       {some.length > 0 && <p class="aside muted">{title}</p>}
       {some.slice(0, listedInstructions).map((life) => {
-        const event = blame.eventAt(life, version);
-        const born = blame.eventsOf(life)[0]?.version ?? 0;
+        const event = blame.eventAt(life, moment);
         // Finding a line's address takes a scan of its version, so it waits for the click.
         const select = (click: Event) => {
+          const born = rowAt(steps, blame.eventsOf(life)[0]?.moment ?? 0);
+          const index = blame.livesAt(born?.moment ?? 0).indexOf(life);
+          const row = event?.event === "removed" ? rowAt(steps, event.moment) : undefined;
+          if (index < 0) return;
           click.preventDefault();
-          const row =
-            event?.event === "removed"
-              ? steps.find((step) => (step.version ?? 0) >= event.version)
-              : undefined;
-          update({
-            line: `${born}.${blame.livesAt(born).indexOf(life)}.0`,
-            file: null,
-            at: null,
-            ...(row && addressOf(row)),
-          });
+          const line = `${born?.version}.${index}.0`;
+          update({ line, file: null, at: null, ...(row && addressOf(row)) });
         };
-        return event && <EventRow event={event} steps={steps} onClick={select} />;
+        return event && <EventRow {...describe(event, steps)} onClick={select} />;
       })}
     </>
   );
   return (
     <>
       <div class="bar slim">
-        <h2>{`${baseName(place.file)}:${place.line}`}</h2>
+        <h2 class="clip" title={place.file}>{`${baseName(place.file)}:${place.line}`}</h2>
       </div>
       <div class="scrolls">
         {own.slice(0, listedInstructions).map((decision) => (
@@ -164,16 +184,28 @@ function SourceLineFacts({
   );
 }
 
+/** Assembly has no locations of its own, and takes that of its nearest ancestor. */
+function placeOfAncestor({ unit, blame, steps }: Props, why?: Why): SourcePlace | undefined {
+  for (const { address } of why?.rows ?? []) {
+    const moment = address?.unit === unit ? makerOf(steps, address.version)?.moment : undefined;
+    const life = blame.livesAt(moment ?? -1)[parseLine(address?.line).index];
+    const [place] = life === undefined ? [] : blame.placesAt(life, moment ?? 0);
+    if (place) return place;
+  }
+  return undefined;
+}
+
 export function BlamePanel(props: Props): JSX.Element {
-  const { blame, version, selection, decisions } = props;
+  const { unit, blame, selection, decisions } = props;
   const { file, at } = useRoute().params;
+  const answer = useAnswer("why", useLine(unit));
+  const why: Result<Why> = answer.stale ? {} : answer;
   const clicked =
     file !== undefined && at !== undefined
       ? { file, line: numberIn(at) ?? 0, column: 0 }
       : undefined;
-  const marked =
-    clicked ??
-    (selection.life === undefined ? undefined : blame.placesAt(selection.life, version)[0]);
+  const [own] = selection.life === undefined ? [] : blame.placesAt(selection.life, momentOf(props));
+  const marked = clicked ?? own ?? placeOfAncestor(props, why.data);
   const shown = marked ?? blame.firstPlace();
 
   const noteAt = (path: string) => (line: number) => {
@@ -190,15 +222,16 @@ export function BlamePanel(props: Props): JSX.Element {
   };
   let facts = (
     <Empty title="Pick a line">
-      Click an instruction for its history, or a source line for its instructions and decisions.
+      Click an instruction for its history and why it is there, or a source line for its
+      instructions and decisions.
     </Empty>
   );
   if (clicked) facts = <SourceLineFacts {...props} place={clicked} />;
   else if (selection.life !== undefined)
-    facts = <InstructionHistory {...props} life={selection.life} />;
+    facts = <InstructionHistory {...props} life={selection.life} why={why} />;
   return (
     <>
-      <div class="pane">{facts}</div>
+      <div class="pane line-facts">{facts}</div>
       {shown ? (
         <div class="pane">
           <div class="bar slim">
@@ -217,8 +250,8 @@ export function BlamePanel(props: Props): JSX.Element {
         </div>
       ) : (
         <p class="notice">
-          This IR has no source locations. Compile with -g or -gline-tables-only to see its source
-          here.
+          This IR has no source locations. LLVM's come with -g or -gline-tables-only, and MLIR's
+          with --mlir-print-debuginfo.
         </p>
       )}
     </>

@@ -1,12 +1,12 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { PackedBlock } from "../../data/pipeline-types";
+import type { Diff } from "../../data/pipeline-types";
 import { nearestBlocks, unpackBlocks, type Block } from "../../model/cfg";
-import type { AlignedText } from "../../model/diff-rows";
+import type { AlignedText, LineRef } from "../../model/diff-rows";
 import { formatCount, plural } from "../../model/format";
 import { layOut, type Box } from "../../model/graph-layout";
 import { Code } from "../../widgets/code";
-import type { LineRef } from "../../widgets/diff-view";
+import type { Search } from "../../widgets/diff-view";
 import { runKey } from "../../widgets/keys";
 import { Empty } from "../../widgets/states";
 import type { Selection } from "./selection";
@@ -20,8 +20,11 @@ const columnWidth = 6.7;
 
 interface Props {
   text: AlignedText;
-  packed: PackedBlock[];
+  diff: Diff;
+  /** Otherwise the blocks' states are those of another step. */
+  marked: boolean;
   selection: Selection;
+  search?: Search;
   onSelect: (line: LineRef, how: "push" | "replace") => void;
 }
 
@@ -32,55 +35,56 @@ interface MarkedBlock extends Block {
   hidden: number;
 }
 
+const marks: Record<string, MarkedBlock["mark"]> = { c: "changed", a: "added" };
+
 function markBlocks(
   text: AlignedText,
-  packed: PackedBlock[],
+  diff: Diff,
+  marked: boolean,
+  wanted: number,
 ): { blocks: MarkedBlock[]; changed: Set<number> } {
-  const changed = new Set<number>();
-  const added = new Set<number>();
-  /** Lines that follow one that was removed. */
-  const afterRemoval = new Set<number>();
-  let next = 0;
-  for (const row of text.rows) {
-    if (row.after < 0) afterRemoval.add(next);
-    else next = row.after + 1;
-    if (row.mark !== "same") changed.add(row.after);
-    if (row.mark === "added") added.add(row.after);
-  }
-  const blocks = unpackBlocks(packed).map((block): MarkedBlock => {
-    const all = Array.from(
-      { length: block.end - block.first },
-      (_, offset) => block.first + offset,
+  const changed = new Set(text.rows.flatMap((row) => (row.mark === "same" ? [] : row.after)));
+  const blocks = unpackBlocks(diff.blocks).map((block, index): MarkedBlock => {
+    const first = block.first + Number(block.labelled);
+    const body = Array.from({ length: block.end - first }, (_, offset) => first + offset).filter(
+      (line) => text.after[line]?.trim(),
     );
-    const body = all.slice(block.labelled ? 1 : 0).filter((line) => text.after[line]?.trim());
-    // A label's comment lists the block's predecessors, which are no part of the block.
-    const isChanged = body.some((line) => changed.has(line) || afterRemoval.has(line));
-    const rank = (line: number) => Number(changed.has(line)) + 2 * Number(line === block.end - 1);
+    const rank = (line: number) =>
+      Number(changed.has(line)) + 2 * Number(line === block.end - 1 || line === wanted);
     const shown = [...body]
       .sort((a, b) => rank(b) - rank(a))
       .slice(0, mostLines)
       .sort((a, b) => a - b);
-    const mark = all.every((line) => added.has(line)) ? "added" : isChanged ? "changed" : "same";
+    const mark = (marked && marks[diff.block_states.charAt(index)]) || "same";
     return { ...block, mark, shown, hidden: body.length - shown.length };
   });
   return { blocks, changed };
 }
 
-export function GraphView({ text, packed, selection, onSelect }: Props): JSX.Element {
-  const { blocks, changed } = useMemo(() => markBlocks(text, packed), [text, packed]);
+function summaryOf(blocks: MarkedBlock[], diff: Diff, marked: boolean): string {
+  const count = (mark: string) => blocks.filter((block) => block.mark === mark).length;
+  const states = `: ${formatCount(count("added"))} added, ${formatCount(count("changed"))} changed; ${formatCount(diff.removed_blocks)} removed`;
+  const basis =
+    diff.blocks_by_identity || diff.before === diff.after ? "" : ", going by their text";
+  return `${plural(blocks.length, "block")}${marked ? states + basis : ""}.`;
+}
+
+export function GraphView({ text, diff, marked, selection, search, onSelect }: Props): JSX.Element {
+  const foundLine = search?.found?.line ?? -1;
+  const { blocks, changed } = useMemo(
+    () => markBlocks(text, diff, marked, foundLine),
+    [text, diff, marked, foundLine],
+  );
   const [scale, setScale] = useState(1);
   const scroller = useRef<HTMLDivElement>(null);
   const selectedLine = selection.selected?.side === "after" ? selection.selected.line : -1;
-  const selectedBlock = blocks.findIndex(
-    (block) => selectedLine >= block.first && selectedLine < block.end,
-  );
+  const blockOf = (line: number) =>
+    blocks.findIndex(({ first, end }) => line >= first && line < end);
+  const selectedBlock = blockOf(selectedLine);
   const focus =
-    selectedBlock >= 0
-      ? selectedBlock
-      : Math.max(
-          blocks.findIndex((block) => block.mark !== "same"),
-          0,
-        );
+    [blockOf(foundLine), selectedBlock, blocks.findIndex((block) => block.mark !== "same")].find(
+      (index) => index >= 0,
+    ) ?? 0;
   const centre = blocks.length > mostBlocks ? focus : 0;
 
   const layout = useMemo(() => {
@@ -118,6 +122,14 @@ export function GraphView({ text, packed, selection, onSelect }: Props): JSX.Ele
     const { clientWidth = 0, clientHeight = 0 } = scroller.current ?? {};
     setScale(Math.min(clientWidth / layout.width, clientHeight / layout.height, 1));
   };
+  const status = [
+    summaryOf(blocks, diff, marked),
+    layout.boxes.length < blocks.length &&
+      `Showing the ${layout.boxes.length} nearest to ${blocks[centre]?.name}; click another to move on.`,
+    "Dashed edges go back up.",
+  ]
+    .filter(Boolean)
+    .join(" ");
   const renderBox = ({ block: index, x, y, width, height }: Box) => {
     const block = blocks[index] as MarkedBlock;
     const select = (line: number) => () => onSelect({ side: "after", line }, "push");
@@ -129,17 +141,19 @@ export function GraphView({ text, packed, selection, onSelect }: Props): JSX.Ele
         style={{ left: x, top: y, width, height }}
       >
         <button class="block-name" onClick={select(block.shown[0] ?? block.first)}>
-          <b class="clip grow">{block.name}</b>
+          <b class="clip grow" title={block.name}>
+            {block.name}
+          </b>
           {block.hidden > 0 && <span class="muted">{formatCount(block.hidden)} more lines</span>}
           {block.mark !== "same" && <span>{block.mark}</span>}
         </button>
         {block.shown.map((line) => (
           <div
-            class={`clip ${changed.has(line) ? "added" : ""} ${line === selectedLine ? "selected" : ""}`}
+            class={`clip ${changed.has(line) ? "added" : ""} ${line === selectedLine ? "selected" : ""} ${line === foundLine ? "found" : ""}`}
             title={text.after[line]?.trim()}
             onClick={select(line)}
           >
-            <Code text={text.after[line]?.trim() ?? ""} />
+            <Code text={text.after[line]?.trim() ?? ""} find={search?.text} />
           </div>
         ))}
       </div>
@@ -189,12 +203,8 @@ export function GraphView({ text, packed, selection, onSelect }: Props): JSX.Ele
         </div>
       </div>
       <div class="status-line">
-        <span class="muted grow clip">
-          {plural(blocks.length, "block")},{" "}
-          {formatCount(blocks.filter((block) => block.mark !== "same").length)} changed.
-          {layout.boxes.length < blocks.length &&
-            ` Showing the ${layout.boxes.length} nearest to ${blocks[centre]?.name}; click another to move on.`}{" "}
-          Dashed edges go back up.
+        <span class="muted grow clip" title={status}>
+          {status}
         </span>
         <div class="group">
           <button aria-label="Zoom out" onClick={() => zoom(0.8)}>

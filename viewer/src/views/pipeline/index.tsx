@@ -1,60 +1,83 @@
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { useAnswer } from "../../data/client";
-import { processOfStep } from "../../model/process-tracks";
+import type { Session } from "../../data/types";
+import { formatCount } from "../../model/format";
 import { numberIn, update, useRoute } from "../../route";
 import { Empty, Pending } from "../../widgets/states";
 import { UnitPipeline } from "./unit-pipeline";
-import { UnitSearch } from "./unit-search";
+import { LeftOut, UnitSearch } from "./unit-search";
 
-/** Other views link here by step, by symbol or by both. This finds the unit that they mean. */
-function FindUnit({ step, symbol }: { step?: number; symbol?: string }): JSX.Element {
-  const processes = useAnswer("processes", step === undefined ? null : {});
-  const process = step === undefined ? undefined : processOfStep(processes.data?.rows ?? [], step);
+/** The keys of the units that have this symbol. Undefined until they are known. */
+function useKeysOf(symbol: string | undefined): { keys?: string[]; error?: string } {
   const all = useAnswer("units", symbol === undefined ? null : {});
-  const some = useAnswer(
-    "units",
-    all.data && all.data.total > all.data.rows.length ? { symbol } : null,
-  );
-  const named = (some.stale ? undefined : (some.data ?? all.data))?.rows.filter(
-    (row) =>
-      row.symbol === symbol && (step === undefined || row.key.startsWith(`${process?.process}.`)),
-  );
-  const byStep = process && (symbol === undefined || (named && named.length !== 1));
-  const timeline = useAnswer("timeline", byStep ? { process: process.process } : null);
+  const isCut = all.data !== undefined && all.data.total > all.data.rows.length;
+  const some = useAnswer("units", isCut ? { symbol } : null);
+  const rows = symbol === undefined ? [] : (isCut ? some : all).data?.rows;
+  const keys = rows?.filter((row) => row.symbol === symbol).map((row) => row.key);
+  return { keys, error: all.error ?? some.error };
+}
+
+function FindSymbol({ symbol }: { symbol: string }): JSX.Element {
+  const { keys, error } = useKeysOf(symbol);
+  useEffect(() => {
+    if (keys)
+      update(
+        { symbol: null, ...(keys.length === 1 ? { unit: keys[0] } : { find: symbol }) },
+        "replace",
+      );
+  }, [keys, symbol]);
+  return <Pending error={error} />;
+}
+
+/** Other views link here by step, and may say which of the units that it changed they mean. */
+function FindStep({ step, symbol }: { step: number; symbol?: string }): JSX.Element {
+  const processes = useAnswer("processes");
+  const rows = processes.data?.rows;
+  const process = rows?.find((it) => it.first_step <= step && step < it.first_step + it.steps);
+  const { keys, error } = useKeysOf(symbol);
+  const named = keys?.filter((key) => key.startsWith(`${process?.process}.`));
+  const isNeeded = process && named && named.length !== 1;
+  const openings = useAnswer("openings", isNeeded ? { process: process.process } : null);
   const opens =
-    process && step !== undefined
-      ? timeline.data?.steps.opens[step - process.first_step]
-      : undefined;
-  const unit =
-    named?.length === 1 ? named[0]?.key : opens ? `${process?.process}.${opens}` : undefined;
-  const isAmbiguous = step === undefined && named !== undefined && named.length !== 1;
+    process && openings.data?.keys[openings.data.steps[step - process.first_step] ?? -1];
+  const unit = named?.length === 1 ? named[0] : opens;
 
   useEffect(() => {
     if (unit) update({ unit, symbol: null }, "replace");
-    else if (isAmbiguous) update({ find: symbol, symbol: null }, "replace");
-  }, [unit, isAmbiguous, symbol]);
+  }, [unit]);
 
-  if (!unit && (timeline.data || (processes.data && !process))) {
+  if (rows && !process) {
+    const steps = rows.reduce((last, it) => Math.max(last, it.first_step + it.steps - 1), 0);
+    return (
+      <Empty title={`There is no step ${step}`}>This recording has {formatCount(steps)}.</Empty>
+    );
+  }
+  if (!unit && openings.data) {
     return (
       <Empty title={`Step ${step} has no IR to show`}>
-        It is not in this recording, or it ran before there was any IR.
+        It did not run on a unit of IR, as a frontend's steps and a GPU's do not.
       </Empty>
     );
   }
-  return <Pending error={processes.error ?? all.error ?? some.error ?? timeline.error} />;
+  return <Pending error={processes.error ?? error ?? openings.error} />;
 }
 
-export function PipelineView(): JSX.Element {
-  const { unit, step, symbol } = useRoute().params;
-  const { data, error, stale } = useAnswer("pipeline", unit === undefined ? null : { unit });
-  if (unit !== undefined) {
-    return data && !stale ? (
-      <UnitPipeline key={data.key} pipeline={data} />
-    ) : (
-      <Pending error={stale ? undefined : error} />
-    );
-  }
-  if (numberIn(step) === undefined && symbol === undefined) return <UnitSearch />;
-  return <FindUnit key={`${step} ${symbol}`} step={numberIn(step)} symbol={symbol} />;
+function OpenUnit({ unit, session }: { unit: string; session: Session }): JSX.Element {
+  const { data, error } = useAnswer("pipeline", { unit });
+  if (data) return <UnitPipeline pipeline={data} session={session} />;
+  return error && session.saved_units?.length ? (
+    <LeftOut units={session.saved_units} />
+  ) : (
+    <Pending error={error} />
+  );
+}
+
+export function PipelineView({ session }: { session: Session }): JSX.Element {
+  const { unit, step: stepText, symbol } = useRoute().params;
+  const step = numberIn(stepText);
+  if (unit !== undefined) return <OpenUnit key={unit} unit={unit} session={session} />;
+  if (step !== undefined) return <FindStep key={`${step} ${symbol}`} step={step} symbol={symbol} />;
+  if (symbol !== undefined) return <FindSymbol key={symbol} symbol={symbol} />;
+  return <UnitSearch session={session} />;
 }

@@ -1,8 +1,9 @@
 import { useMemo } from "preact/hooks";
-import type { DiffSide } from "../../data/pipeline-types";
+import type { DiffSide, PipelineStep } from "../../data/pipeline-types";
 import { storedIndexes, type Blame } from "../../model/blame";
+import type { LineRef, Side } from "../../model/diff-rows";
+import { makerOf } from "../../model/steps";
 import { numberIn, useRoute } from "../../route";
-import type { LineRef, Side } from "../../widgets/diff-view";
 
 export type Sides = Record<Side, DiffSide | null>;
 
@@ -23,12 +24,21 @@ export function addressOfLine(side: DiffSide, line: number): string {
   return `${side.version}.${index}.${line - indexes.indexOf(index)}`;
 }
 
-/** Follows the route's instruction, source line or search text into the diff that is shown. */
-export function useSelection(sides: Sides | undefined, blame: Blame | undefined): Selection {
-  const { line: address, file, at, find } = useRoute().params;
+export function parseLine(address = ""): { version: string; index: number; offset: number } {
+  const [version = "", index, offset] = address.split(".");
+  return { version, index: numberIn(index) ?? -1, offset: numberIn(offset) ?? 0 };
+}
+
+/** Follows the route's instruction or source line into the diff that is shown. */
+export function useSelection(
+  sides: Sides | undefined,
+  blame: Blame | undefined,
+  steps: PipelineStep[],
+): Selection {
+  const { line: address, file, at } = useRoute().params;
   const lives = useMemo(() => {
     const livesOf = (side: DiffSide | null | undefined) => {
-      const stored = (side && blame?.livesAt(side.version)) ?? [];
+      const stored = (side && blame?.livesAt(side.moment)) ?? [];
       return side && blame ? storedIndexes(side).map((index) => stored[index] ?? -1) : [];
     };
     const after = livesOf(sides?.after);
@@ -36,8 +46,9 @@ export function useSelection(sides: Sides | undefined, blame: Blame | undefined)
   }, [sides, blame]);
 
   return useMemo(() => {
-    const [version = -1, index = -1, offset = 0] = address?.split(".").map(Number) ?? [];
-    const life = blame?.livesAt(version)[index];
+    const { version, index, offset } = parseLine(address);
+    const moment = makerOf(steps, version)?.moment ?? -1;
+    const life = blame?.livesAt(moment)[index];
     const placeIn = (side: Side): LineRef | undefined => {
       const text = sides?.[side];
       if (!text || address === undefined) return undefined;
@@ -57,13 +68,12 @@ export function useSelection(sides: Sides | undefined, blame: Blame | undefined)
     const selected = order.map(placeIn).find(Boolean);
 
     // Where the instruction does not exist, as in MIR, those from its source line stand in for it.
-    const standIn = life !== undefined && !selected ? blame?.placesAt(life, version)[0] : undefined;
+    const standIn = life !== undefined && !selected ? blame?.placesAt(life, moment)[0] : undefined;
     const place =
       file !== undefined && at !== undefined ? { file, line: numberIn(at) ?? 0 } : standIn;
     const related = place && blame?.livesFrom(place.file, place.line);
-    let isRelated: Selection["isRelated"];
-    if (find) isRelated = (side, line) => sides?.[side]?.lines[line]?.includes(find) ?? false;
-    else if (related) isRelated = (side, line) => related.has(lives[side][line] ?? -1);
+    const isRelated =
+      related && ((side: Side, line: number) => related.has(lives[side][line] ?? -1));
     return { life, selected, isRelated, living: lives.living };
-  }, [sides, blame, lives, address, file, at, find]);
+  }, [sides, blame, steps, lives, address, file, at]);
 }

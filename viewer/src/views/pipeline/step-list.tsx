@@ -1,21 +1,25 @@
 import type { JSX } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import type { PipelineStep } from "../../data/pipeline-types";
 import { formatChange, formatCount, formatDuration, lowerBound, plural } from "../../model/format";
-import { addressOf, foldSteps, isNotable, type ListItem } from "../../model/steps";
-import { linkWith, update } from "../../route";
+import { tellingParts } from "../../model/names";
+import { addressOf, foldSteps, isNotable, madeVersion, type ListItem } from "../../model/steps";
+import { linkWith, update, useRoute } from "../../route";
+import { useVisitState } from "../../visits";
+import { Name } from "../../widgets/name";
 import { VirtualList } from "../../widgets/virtual-list";
+
+const noFolds: ListItem[] = [];
 
 interface Props {
   steps: PipelineStep[];
   selected: number;
 }
 
-function sizeChange(steps: PipelineStep[], index: number): JSX.Element | undefined {
-  const [before, row] = [steps[index - 1], steps[index]];
-  if (!row?.made_it || row.size === undefined) return undefined;
-  if (before?.size === undefined) return <span class="muted">{formatCount(row.size)}</span>;
-  const change = row.size - before.size;
+function sizeChange({ moment, size, size_change: change, before }: PipelineStep) {
+  if (moment === undefined || size === undefined) return undefined;
+  if (before === undefined || typeof change !== "number")
+    return <span class="muted">{formatCount(size)}</span>;
   return (
     <span class={change > 0 ? "good" : change < 0 ? "bad" : "muted"}>
       {change ? formatChange(change) : "±0"}
@@ -24,12 +28,15 @@ function sizeChange(steps: PipelineStep[], index: number): JSX.Element | undefin
 }
 
 export function StepList({ steps, selected, showAll }: Props & { showAll: boolean }): JSX.Element {
-  const [opened, setOpened] = useState<ListItem[]>([]);
+  const [opened = noFolds, setOpened] = useVisitState<ListItem[]>(
+    `folds of ${useRoute().params.unit}`,
+  );
   const items = useMemo(() => {
     const isOpened = (index: number) =>
-      opened.some((fold) => index >= fold.index && index < fold.index + (fold.count ?? 0));
-    return foldSteps(steps, (index) => showAll || index === selected || isOpened(index));
+      opened.some((fold) => index >= fold.index && index < (fold.end ?? 0));
+    return foldSteps(steps, selected, (index) => showAll || isOpened(index));
   }, [steps, selected, showAll, opened]);
+  const cuts = useMemo(() => tellingParts(steps.map((row) => row.pass)), [steps]);
 
   const renderItem = (place: number) => {
     const item = items[place] as ListItem;
@@ -54,12 +61,15 @@ export function StepList({ steps, selected, showAll }: Props & { showAll: boolea
         href={linkWith(addressOf(row))}
         aria-current={isSelected ? "step" : undefined}
         tabIndex={isSelected ? 0 : -1}
-        title={row.on ? `${row.pass} on ${row.on}` : row.pass}
       >
-        <span class="clip grow">{row.pass}</span>
-        {row.level === "mir" && <span class="tag">mir</span>}
+        <Name
+          text={row.pass}
+          from={cuts.get(row.pass)}
+          title={row.on ? `${row.pass} on ${row.on}` : row.pass}
+        />
+        {madeVersion(row) && row.before === undefined && <span class="tag level">{row.level}</span>}
         {row.status && row.status !== "ok" && <span class="tag bad">{row.status}</span>}
-        <span class="figure size">{sizeChange(steps, item.index)}</span>
+        <span class="figure size">{sizeChange(row)}</span>
         <span class="figure muted time">
           {row.self_ns !== undefined && lowerBound(formatDuration(row.self_ns), row.at_least)}
         </span>
@@ -84,16 +94,19 @@ export function SizePlot({ steps, selected }: Props): JSX.Element | null {
   const { outline, largest } = useMemo(() => {
     const largest = steps.reduce((most, row) => Math.max(most, row.size ?? 0), 0);
     const levels = steps.map((row, index) =>
-      row.made_it ? `H${index}V${100 - (92 * (row.size ?? 0)) / largest}` : "",
+      madeVersion(row) && row.size !== undefined
+        ? `H${index}V${100 - (92 * row.size) / largest}`
+        : "",
     );
     return { outline: `M0,100${levels.join("")}H${steps.length}V100`, largest };
   }, [steps]);
   if (largest === 0) return null;
-  const firstMir = steps.findIndex((row) => row.level === "mir");
+  // Every other level is shaded.
+  const starts = steps.flatMap((row, index) => (madeVersion(row) && !row.before ? index : []));
   const select = (event: MouseEvent) => {
     const box = (event.currentTarget as Element).getBoundingClientRect();
     const at = ((event.clientX - box.left) / box.width) * steps.length;
-    const row = steps.findLast((step, index) => index <= at && step.made_it);
+    const row = steps.findLast((step, index) => index <= at && madeVersion(step));
     if (row) update(addressOf(row));
   };
   return (
@@ -109,7 +122,12 @@ export function SizePlot({ steps, selected }: Props): JSX.Element | null {
         aria-label={`Size over ${plural(steps.length, "step")}`}
         onClick={select}
       >
-        {firstMir > 0 && <rect x={firstMir} width={steps.length - firstMir} height={100} />}
+        {starts.map(
+          (start, level) =>
+            level % 2 === 1 && (
+              <rect x={start} width={(starts[level + 1] ?? steps.length) - start} height={100} />
+            ),
+        )}
         <path d={outline} />
         <line x1={selected + 0.5} x2={selected + 0.5} y1={0} y2={100} />
       </svg>

@@ -1,142 +1,94 @@
 import type { JSX } from "preact";
-import { useEffect, useMemo } from "preact/hooks";
-import { ask, useAnswer } from "../../data/client";
+import { useMemo } from "preact/hooks";
+import { useAnswer } from "../../data/client";
 import type { Decision } from "../../data/decision-types";
 import type { Pipeline, PipelineStep } from "../../data/pipeline-types";
+import type { Session } from "../../data/types";
 import { Blame } from "../../model/blame";
-import { alignDiff, alignUnchanged } from "../../model/diff-rows";
-import { baseName, formatBytes, formatDuration, lowerBound, plural } from "../../model/format";
-import { addressOf, rowBeside, selectedRow } from "../../model/steps";
+import type { LineRef } from "../../model/diff-rows";
+import { findLines } from "../../model/find";
+import { formatBytes, formatCount, formatDuration, lowerBound, sentence } from "../../model/format";
+import { addressOf, isListed, isNotable, rowBeside, selectedRow } from "../../model/steps";
 import { linkTo, linkWith, numberIn, update, useRoute } from "../../route";
 import { Choice } from "../../widgets/choice";
-import { DiffView, type LineRef } from "../../widgets/diff-view";
+import { DiffView } from "../../widgets/diff-view";
 import { useKeys } from "../../widgets/keys";
 import { SearchBox } from "../../widgets/search-box";
 import { Empty, Pending } from "../../widgets/states";
-import { KindTag } from "../decisions";
+import { useViewport } from "../../widgets/viewport";
 import { BlamePanel } from "./blame-panel";
 import { GraphView } from "./graph-view";
 import { addressOfLine, useSelection } from "./selection";
-import { SizePlot, StepList } from "./step-list";
+import { StepNotes } from "./step-notes";
+import { StepPane } from "./step-pane";
+import { useStepText } from "./step-text";
 
 const noDecisions: Decision[] = [];
-/** Longer lists of a step's decisions and other units are cut here. */
-const listed = 200;
+/** In pixels. A narrower diff is unified, unless it is asked to be split. */
+const leastSplitWidth = 700;
 
-/** The row's IR: a diff if it made a version, and the plain text of the one that it found if not. */
-function useStepText(unit: string, row: PipelineStep, showDebug: boolean) {
-  const params = row.version === undefined ? null : { unit, version: row.version };
-  const quiet = useAnswer("diff", params);
-  const wantsFull = showDebug && params !== null && quiet.data?.hides_debug_info === true;
-  const full = useAnswer("diff", wantsFull && !quiet.stale ? { ...params, debug: "show" } : null);
-  const { data: diff, error, stale } = full.data || full.error ? full : quiet;
-  const isPlain = !row.made_it || diff?.before === null;
-  const shown = useMemo(() => {
-    if (!diff) return undefined;
-    if (isPlain)
-      return {
-        sides: { ...diff, before: diff.after },
-        text: alignUnchanged(diff.after?.lines ?? []),
-      };
-    return { sides: diff, text: alignDiff(diff) };
-  }, [diff, isPlain]);
-  return {
-    sides: shown?.sides,
-    text: shown?.text,
-    isPlain,
-    hasDebugInfo: quiet.data?.hides_debug_info,
-    error,
-    stale: stale || full.stale,
-  };
+function factsOf({ step, on, self_ns, alloc_bytes, at_least }: PipelineStep): string {
+  return [
+    step !== undefined && `step ${step}${on ? ` on ${on}` : ""}`,
+    typeof self_ns === "number" && lowerBound(formatDuration(self_ns), at_least),
+    typeof alloc_bytes === "number" &&
+      `${lowerBound(formatBytes(alloc_bytes), at_least)} allocated`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }
 
-function OtherUnits({ step, own }: { step: number; own: string }): JSX.Element {
-  const others = useAnswer("changes", { step }).data?.rows.filter((row) => row.key !== own) ?? [];
+function NoSuchStep({ step, name }: { step?: number; name: string }): JSX.Element {
+  const own = <a href={linkWith({ step: null, version: null })}>this unit's first change</a>;
+  if (step === undefined) return <Empty title="This unit has no such version">Go to {own}.</Empty>;
   return (
-    <p>
-      <span class="muted">It changed {plural(others.length, "other unit")}: </span>
-      {others.slice(0, listed).map(({ key, name }) => (
-        <>
-          <a href={linkTo("pipeline", { unit: key, step })}>{name}</a>{" "}
-        </>
-      ))}
-      {others.length > listed && "…"}
-    </p>
+    <Empty title={`Step ${step} did not run on ${name}, or change it`}>
+      Open <a href={linkTo("pipeline", { step })}>that step</a>, or {own}.
+    </Empty>
   );
 }
 
-function stateOf(row: PipelineStep, onlyDebugInfo: boolean): string | undefined {
-  if (row.status === "unfinished")
-    return "This step did not finish. Below is the IR that it was given.";
-  if (row.status === "failed") return "This step failed.";
-  if (row.skipped) return "The pass was skipped.";
-  if (row.changed === null)
-    return "The IR was not kept for this step. Below is the last version that was.";
-  if (!row.changed) return "This step left the unit as it was.";
-  return onlyDebugInfo ? "Only debug information changed." : undefined;
-}
-
-function StepNotes({
-  pipeline,
-  row,
-  state,
-  decisions,
-}: {
+interface Props {
   pipeline: Pipeline;
-  row: PipelineStep;
-  state?: string;
-  decisions: Decision[];
-}): JSX.Element {
-  const own = decisions.filter((decision) => decision.step === row.step);
-  return (
-    <div class="step-notes">
-      {state && <p class={row.status === "ok" ? "muted" : "bad"}>{state}</p>}
-      {row.step !== undefined && (row.others ?? 0) > 0 && (
-        <OtherUnits step={row.step} own={pipeline.key} />
-      )}
-      {own.slice(0, listed).map(({ kind, text, name, file, line, count }) => (
-        <p>
-          <KindTag kind={kind} /> {text || name} {count > 1 && <span class="muted">×{count} </span>}
-          {file && line && (
-            <a href={linkWith({ file, at: line, line: null })}>{`${baseName(file)}:${line}`}</a>
-          )}
-        </p>
-      ))}
-      {own.length > listed && (
-        <p class="muted">and {plural(own.length - listed, "more decision")}</p>
-      )}
-    </div>
-  );
+  session: Session;
 }
 
-export function UnitPipeline({ pipeline }: { pipeline: Pipeline }): JSX.Element {
+export function UnitPipeline({ pipeline, session }: Props): JSX.Element {
   const { params } = useRoute();
   const { key: unit, steps } = pipeline;
-  const index = selectedRow(steps, numberIn(params.step), numberIn(params.version));
-  const row = steps[index] ?? { pass: "", level: "", changed: null };
-  const mode = params.mode ?? "split";
+  const index = selectedRow(steps, numberIn(params.step), params.version);
+  const row = steps[index];
+  const { ref, width } = useViewport();
+  const mode = params.mode ?? (width >= leastSplitWidth ? "split" : "unified");
   const showsBlame = (params.line ?? params.at ?? params.source) !== undefined;
 
-  const { sides, text, isPlain, hasDebugInfo, error, stale } = useStepText(
-    unit,
-    row,
-    params.debug !== undefined,
-  );
+  const replays = pipeline.awaits_replay && !session.saved;
+  const replay = useAnswer("replay", replays ? { process: pipeline.process } : null);
+  const { diff, text, isPlain, error, stale } = useStepText(pipeline, index, "debug" in params);
   const decisions = useAnswer("unit_decisions", { unit }).data?.rows ?? noDecisions;
   const history = useAnswer("history", showsBlame ? { unit } : null);
   const blame = useMemo(() => history.data && new Blame(history.data), [history.data]);
-  const selection = useSelection(sides, blame);
+  const selection = useSelection(diff, blame, steps);
 
-  const upcoming = stale ? undefined : rowBeside(steps, index, 1)?.version;
-  useEffect(() => {
-    if (upcoming !== undefined) void ask("diff", { unit, version: upcoming });
-  }, [unit, upcoming]);
+  const matches = useMemo(() => {
+    const found = text ? findLines(text, params.find ?? "") : [];
+    return mode === "graph" ? found.filter(({ side }) => side === "after") : found;
+  }, [text, params.find, mode]);
+  const match = (numberIn(params.row) ?? 0) % (matches.length || 1);
+  const findNext = (backward: boolean) =>
+    update(
+      { row: (match + (backward ? matches.length - 1 : 1)) % (matches.length || 1) },
+      "replace",
+    );
+  const search = params.find ? { text: params.find, found: matches[match] } : undefined;
 
-  const go = (direction: number, accepts?: () => boolean) => (event: Event) => {
-    const next = rowBeside(steps, index, direction, params.steps ? () => true : accepts);
-    if (next)
-      update(addressOf(next), event instanceof KeyboardEvent && event.repeat ? "replace" : "push");
-  };
+  const go =
+    (direction: number, accepts = isNotable) =>
+    (event: Event) => {
+      const next = rowBeside(steps, index, direction, accepts);
+      const isHeld = event instanceof KeyboardEvent && event.repeat;
+      if (next) update({ ...addressOf(next), row: null }, isHeld ? "replace" : "push");
+    };
   const toggle = (name: string, value: string) => () =>
     update({ [name]: params[name] ? null : value });
   const toggleBlame = () =>
@@ -147,89 +99,51 @@ export function UnitPipeline({ pipeline }: { pipeline: Pipeline }): JSX.Element 
       side === "before"
         ? text?.rows.find((it) => it.before === line && it.mark === "same")
         : undefined;
-    const version = sides?.[twin ? "after" : side];
+    const version = diff?.[twin ? "after" : side];
     if (version)
       update({ line: addressOfLine(version, twin?.after ?? line), file: null, at: null }, how);
-  };
-  const findNext = (backward: boolean) => {
-    const lines = (text?.after ?? []).flatMap((_, line) =>
-      selection.isRelated?.("after", line) ? [line] : [],
-    );
-    const from = selection.selected?.line ?? -1;
-    const line = backward
-      ? (lines.findLast((it) => it < from) ?? lines.at(-1))
-      : (lines.find((it) => it > from) ?? lines[0]);
-    if (line !== undefined) select({ side: "after", line }, "replace");
   };
   useKeys({
     j: go(1),
     k: go(-1),
-    J: go(1, () => true),
-    K: go(-1, () => true),
+    J: go(1, isListed),
+    K: go(-1, isListed),
     u: () => update({ mode: mode === "unified" ? "split" : "unified" }),
-    g: () => update({ mode: mode === "graph" ? "split" : "graph" }),
+    g: () => update({ mode: mode === "graph" ? null : "graph" }),
     c: toggle("context", "all"),
     d: toggle("debug", "show"),
     b: toggleBlame,
-    Escape: () => update({ source: null, line: null, file: null, at: null, find: null }),
+    Escape: () => update({ source: null, line: null, file: null, at: null, find: null, row: null }),
   });
 
   let body = <Pending error={error} />;
-  if (row.version === undefined) {
-    body = (
-      <Empty title="No IR was kept here" command="passtrace record --ir changed -- COMMAND">
-        The recording was made with --ir none or a filter, or the unit did not exist yet.
-      </Empty>
-    );
-  } else if (text && sides && mode === "graph") {
-    body = <GraphView text={text} packed={sides.blocks} selection={selection} onSelect={select} />;
+  if (!row) {
+    body = <NoSuchStep step={numberIn(params.step)} name={pipeline.name} />;
+  } else if (replays) {
+    body = <Pending {...replay} />;
+  } else if (row.version === undefined) {
+    body = <Empty title="No IR to show">{row.note && sentence(row.note)}</Empty>;
+  } else if (text && diff && mode === "graph") {
+    const marked = row.has_diff ?? !isPlain;
+    body = <GraphView {...{ text, diff, marked, selection, search }} onSelect={select} />;
   } else if (text) {
-    const layout = isPlain || mode === "unified" ? "unified" : "split";
     body = (
       <DiffView
         text={text}
-        layout={layout}
+        layout={isPlain || mode === "unified" ? "unified" : "split"}
         fold={!params.context}
+        search={search}
         onSelect={select}
         {...selection}
       />
     );
   }
-  const onlyDebugInfo =
-    !stale &&
-    !isPlain &&
-    hasDebugInfo === true &&
-    text?.rows.every((it) => it.mark === "same") === true;
 
   return (
-    <div class="columns">
-      <aside class="pane step-pane">
-        <div class="bar">
-          <div class="clip grow">
-            <h1 class="clip" title={pipeline.name}>
-              {pipeline.name}
-            </h1>
-            <p class="muted clip">
-              {[pipeline.kind, baseName(pipeline.file)].filter(Boolean).join(" in ")}
-            </p>
-          </div>
-          <a class="button" href={linkTo("pipeline")} title="Search for another function (o)">
-            Open…
-          </a>
-        </div>
-        <SizePlot steps={steps} selected={index} />
-        <StepList steps={steps} selected={index} showAll={params.steps !== undefined} />
-        <label class="status-line">
-          <input
-            type="checkbox"
-            checked={params.steps !== undefined}
-            onChange={toggle("steps", "all")}
-          />
-          List all {plural(steps.filter((it) => it.step !== undefined).length, "step")}
-        </label>
-      </aside>
-      <section class="pane">
-        <div class="bar">
+    <div class={showsBlame ? "pipeline with-blame" : "pipeline"}>
+      <StepPane pipeline={pipeline} index={index} />
+      <section class="pane" ref={ref}>
+        <div class="bar step-head">
           <div class="group">
             <button aria-label="Previous change" title="Previous change (k)" onClick={go(-1)}>
               ↑
@@ -238,14 +152,11 @@ export function UnitPipeline({ pipeline }: { pipeline: Pipeline }): JSX.Element 
               ↓
             </button>
           </div>
-          <h2 class="pass-name clip">{row.pass}</h2>
-          <span class="muted clip grow">
-            {row.step !== undefined && `step ${row.step}`}
-            {row.on && ` on ${row.on}`}
-            {typeof row.self_ns === "number" &&
-              ` · ${lowerBound(formatDuration(row.self_ns), row.at_least)}`}
-            {typeof row.alloc_bytes === "number" &&
-              ` · ${lowerBound(formatBytes(row.alloc_bytes), row.at_least)} allocated`}
+          <h2 class="pass-name clip" title={row?.pass}>
+            {row?.pass}
+          </h2>
+          <span class="muted clip step-facts" title={row && factsOf(row)}>
+            {row && factsOf(row)}
           </span>
         </div>
         <div class="bar slim wraps">
@@ -257,14 +168,14 @@ export function UnitPipeline({ pipeline }: { pipeline: Pipeline }): JSX.Element 
           />
           <div class="group">
             <button
-              aria-pressed={params.context !== undefined}
+              aria-pressed={"context" in params}
               title="Show unchanged lines (c)"
               onClick={toggle("context", "all")}
             >
               All lines
             </button>
             <button
-              aria-pressed={params.debug !== undefined}
+              aria-pressed={"debug" in params}
               title="Show debug information (d)"
               onClick={toggle("debug", "show")}
             >
@@ -278,28 +189,36 @@ export function UnitPipeline({ pipeline }: { pipeline: Pipeline }): JSX.Element 
               Source
             </button>
           </div>
-          <span class="grow" />
-          <SearchBox label="Find in the IR" onEnter={findNext} />
+          <span class="find">
+            {search && (
+              <span class="muted" role="status">
+                {matches.length === 0
+                  ? "no match"
+                  : `${formatCount(match + 1)} of ${formatCount(matches.length)}`}
+              </span>
+            )}
+            <SearchBox label="Find in the IR" onEnter={findNext} />
+          </span>
         </div>
-        <StepNotes
-          pipeline={pipeline}
-          row={row}
-          state={row.version === undefined ? undefined : stateOf(row, onlyDebugInfo)}
-          decisions={decisions}
-        />
-        <div class="pane" aria-busy={stale} data-version={stale ? undefined : row.version}>
+        {row && (
+          <StepNotes
+            unit={unit}
+            row={row}
+            notes={row.version === undefined ? [] : [row.note, stale ? undefined : diff?.note]}
+            decisions={decisions}
+          />
+        )}
+        <div class="pane" aria-busy={stale} data-version={stale ? undefined : row?.version}>
           {body}
         </div>
       </section>
       {showsBlame && (
-        <aside class="pane blame-pane" aria-label="Blame">
+        <aside class="blame-pane" aria-label="Blame">
           {blame ? (
             <BlamePanel
-              blame={blame}
-              steps={steps}
-              version={row.version ?? 0}
-              selection={selection}
-              decisions={decisions}
+              {...{ unit, blame, steps, selection, decisions }}
+              row={row}
+              isSaved={session.saved}
             />
           ) : (
             <Pending error={history.error} />

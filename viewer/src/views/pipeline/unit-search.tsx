@@ -2,11 +2,12 @@ import type { JSX } from "preact";
 import { useCallback, useLayoutEffect } from "preact/hooks";
 import { useListing } from "../../data/listing";
 import type { UnitRow } from "../../data/pipeline-types";
+import type { Session } from "../../data/types";
 import { formatCount, formatDuration, matchesWords, plural } from "../../model/format";
 import { linkTo, navigate, useRoute } from "../../route";
 import { focusSearchBox, SearchBox } from "../../widgets/search-box";
 import { Empty, Pending } from "../../widgets/states";
-import { costColumn, figureColumn, Table, type Column } from "../../widgets/table";
+import { costColumn, figureColumn, nameColumn, Table, type Column } from "../../widgets/table";
 
 function linkOf(row: UnitRow): string {
   return linkTo("pipeline", { unit: row.key });
@@ -14,21 +15,29 @@ function linkOf(row: UnitRow): string {
 
 const columns: Column<UnitRow>[] = [
   {
-    title: "Name",
-    width: "3fr",
-    cell: (row) => (
-      <a href={linkOf(row)} title={row.symbol} tabIndex={-1}>
-        {row.name}
+    ...nameColumn("Name", (row) => row.name),
+    cell: (row, name) => (
+      <a href={linkOf(row)} tabIndex={-1}>
+        {name}
       </a>
     ),
   },
   { title: "Kind", width: 130, cell: (row) => row.kind },
-  { title: "File", width: "2fr", cell: (row) => row.file },
-  figureColumn("Versions", (row) => row.versions, formatCount),
+  { ...nameColumn("File", (row) => row.file, "2fr"), least: 100 },
+  { ...figureColumn("Versions", (row) => row.versions, formatCount), optional: true },
   costColumn("Time", (row) => row.self_ns, formatDuration),
 ];
 
-export function UnitSearch(): JSX.Element {
+export function LeftOut({ units }: { units: string[] }): JSX.Element {
+  return (
+    <Empty title="This page does not hold that unit">
+      It was saved with --unit, and holds only {units.join(", ")}. Run passtrace view on the
+      recording to see the others.
+    </Empty>
+  );
+}
+
+export function UnitSearch({ session }: { session: Session }): JSX.Element {
   const find = useRoute().params.find ?? "";
   const matches = useCallback(
     (row: UnitRow) => matchesWords(find, row.symbol, row.name, row.file),
@@ -45,6 +54,8 @@ export function UnitSearch(): JSX.Element {
         The overview says what was recorded, and what could not be.
       </Empty>
     );
+  else if (rows?.length === 0 && session.saved_units?.length)
+    list = <LeftOut units={session.saved_units} />;
   else if (rows?.length === 0 && !stale)
     list = (
       <Empty title="No unit matches">

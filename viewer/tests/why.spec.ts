@@ -1,0 +1,113 @@
+import { execFileSync } from "node:child_process";
+import { expect, type Page } from "@playwright/test";
+import { shownIr, test, type Workspace } from "./workspace";
+
+interface WhyRow {
+  instruction: number;
+  step: number | null;
+  pass: string;
+  event: string;
+  text: string;
+  location: string | null;
+  matched_by: string;
+  origin: string | null;
+}
+
+const chainOf = (page: Page) => page.getByRole("region", { name: "Why" }).locator(".event");
+
+/** Runs the command that the page offers, and expects the page to have its first chain. */
+async function expectSameChain(
+  page: Page,
+  workspace: Workspace,
+  ...options: string[]
+): Promise<WhyRow[]> {
+  const command = await page.locator(".blame-pane .command").innerText();
+  const words = execFileSync("sh", ["-c", `printf '%s\\n' ${command}`], { encoding: "utf8" });
+  const rows = workspace
+    .rows<WhyRow>(...words.trimEnd().split("\n").slice(1), ...options)
+    .filter((row) => row.instruction === 1);
+  const chain = chainOf(page);
+  await expect(chain.locator(".event-head .tag")).toHaveText(rows.map((row) => row.event));
+  await expect(chain.locator("> .mono")).toHaveText(rows.map((row) => row.text));
+  await expect(chain.locator("b")).toHaveText(
+    rows.map((row) => (row.event === "source" ? (row.location ?? "") : row.pass)),
+  );
+  for (const [index, row] of rows.entries())
+    if (row.event !== "source") await expect(chain.nth(index)).toContainText(row.matched_by);
+  return rows;
+}
+
+/** Clicks the first line that matches, in the last step that changed the unit. */
+async function clickLast(
+  page: Page,
+  workspace: Workspace,
+  address: string,
+  recording: string,
+  unit: string,
+  line: RegExp,
+): Promise<void> {
+  const last = workspace.rows<WhyRow>("steps", recording, "--unit", unit, "--changed").at(-1);
+  await page.setViewportSize({ width: 1440, height: 2400 });
+  await page.goto(`${address}#/pipeline?step=${last?.step}&symbol=${unit}&context=all`);
+  await (await shownIr(page)).locator(".cell", { hasText: line }).first().click();
+}
+
+test("a click on assembly replays, and leads back to the source", async ({ page, workspace }) => {
+  await clickLast(page, workspace, await workspace.serve("unasked"), "unasked", "norm", /imull/);
+  const rows = await expectSameChain(page, workspace);
+  expect(rows.map((row) => row.event)).toEqual(expect.arrayContaining(["selected", "inlined"]));
+  expect(rows[0]).toMatchObject({ event: "emitted", matched_by: "observed" });
+  await expect((await shownIr(page)).locator(".selected")).toContainText("imull");
+  await expect(page.locator(".source .selected")).toContainText("return x * x");
+
+  await chainOf(page).filter({ hasText: "selected" }).click();
+  await expect(page.locator(".pass-name")).toContainText("Instruction Selection");
+  await expect((await shownIr(page)).locator(".selected")).toContainText("IMUL32rr");
+  await chainOf(page).filter({ hasText: "(input)" }).click();
+  await expect(page.getByRole("heading", { name: "square" })).toBeVisible();
+  await expect((await shownIr(page)).locator(".selected")).toContainText("mul nsw");
+});
+
+test("origins are those of the command line", async ({ page, workspace }) => {
+  const address = await workspace.serve("unasked");
+  const [first] = workspace.rows<WhyRow>(
+    "steps",
+    "unasked",
+    "--unit",
+    "norm",
+    "--pass",
+    "instcombine",
+    "--changed",
+  );
+  await page.goto(`${address}#/pipeline?step=${first?.step}`);
+  await (await shownIr(page)).locator(".added", { hasText: "shl" }).click();
+  await page.getByRole("button", { name: "Origins" }).click();
+  const [made] = await expectSameChain(page, workspace, "--origins");
+  expect(made?.origin).toBeTruthy();
+  await expect(chainOf(page).first().locator(".origin")).toContainText(made?.origin ?? "");
+  const history = page.getByRole("region", { name: "History" });
+  await expect(history.locator(".origin").first()).toContainText(made?.origin ?? "");
+});
+
+for (const [recording, unit, line, needs] of [
+  ["log", "norm", /mul nsw/, "clang-22"],
+  ["rustc", "total", /xorl/, "rustc"],
+  ["mlir", "sum", /memref\.load/, "mlir-opt-22"],
+] as const) {
+  test(`why is that of the command line, for ${recording}`, async ({ page, workspace }) => {
+    test.skip(!workspace.has(needs), `needs ${needs}`);
+    const address = await workspace.serve(recording);
+    await clickLast(page, workspace, address, recording, unit, line);
+    expect((await expectSameChain(page, workspace)).length).toBeGreaterThan(1);
+  });
+}
+
+test("a saved page has the chains of its units, and of no others", async ({ page, workspace }) => {
+  const address = workspace.save("unasked", "--unit", "norm", "--no-source");
+  await clickLast(page, workspace, address, "unasked", "norm", /imull/);
+  await expect(chainOf(page).last()).toContainText("inlined");
+  await expect(page.locator(".blame-pane")).toContainText("goes on in square, which this page");
+  await (await shownIr(page)).locator(".cell", { hasText: "retq" }).first().click();
+  await expect(chainOf(page).last()).toContainText("poly.c:");
+  await expect(page.locator(".blame-pane")).not.toContainText("return clamp");
+});
