@@ -95,6 +95,12 @@ void finishMlirCompile(Compile& compile, UnitId root, std::vector<TimingReport> 
   compile.write({&events, 1}, ended);
 }
 
+void importTimingAlone(ImportJob& job, std::string_view tool, std::vector<TimingReport> timing) {
+  Compile compile(job, tool);
+  finishMlirCompile(compile, compile.addUnit({.kind = "builtin.module", .level = Level::Mlir}),
+                    std::move(timing), /*ended=*/true);
+}
+
 void importUnclaimed(ImportJob& job) {
   const bool onePair = job.timeTraces.size() == 1;
   const auto import = [&](const std::optional<TimeTrace>& trace,

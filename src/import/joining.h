@@ -11,6 +11,7 @@ namespace passtrace::importers {
 /// says that the log has no more compiles.
 void finishLlvmCompile(ImportJob& job, Compile& compile, LlvmUnits& units, bool ended, bool last);
 void finishMlirCompile(Compile& compile, UnitId root, std::vector<TimingReport> timing, bool ended);
+void importTimingAlone(ImportJob& job, std::string_view tool, std::vector<TimingReport> timing);
 
 /// Imports the time traces and optimisation records that belong to no log.
 void importUnclaimed(ImportJob& job);

@@ -308,11 +308,8 @@ void LogReader::finish() {
     finishLlvm(true);
   if (mlir_)
     finishMlir();
-  if (std::vector<TimingReport> timing = timing_.takeReports(); !timing.empty()) {
-    Compile compile(job_, options_.tool.empty() ? "MLIR" : options_.tool);
-    finishMlirCompile(compile, compile.addUnit({.kind = "builtin.module", .level = Level::Mlir}),
-                      std::move(timing), /*ended=*/true);
-  }
+  if (std::vector<TimingReport> timing = timing_.takeReports(); !timing.empty())
+    importTimingAlone(job_, options_.tool.empty() ? "MLIR" : options_.tool, std::move(timing));
   crash_.reset();
 }
 

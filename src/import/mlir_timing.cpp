@@ -139,6 +139,12 @@ void fitIntoParents(TimingReport& report) {
   }
 }
 
+double readSeconds(std::string_view text) {
+  double value = 0;
+  std::from_chars(text.data(), text.data() + text.size(), value);
+  return value;
+}
+
 } // namespace
 
 bool MlirTimingReader::add(std::string_view line) {
@@ -169,7 +175,7 @@ bool MlirTimingReader::addTextRow(std::string_view line) {
     return false;
   line.remove_prefix(columnsEnd + 4);
   const size_t indent = takeWhile(line, isSpace).size();
-  addRow(trim(line), indent, seconds);
+  addRow(trim(line), indent / 2, readSeconds(seconds));
   if (trim(line) == "Total")
     place_ = Outside;
   return true;
@@ -186,27 +192,25 @@ bool MlirTimingReader::addJsonRow(std::string_view line) {
   const std::string_view seconds = takeWhile(line, isInNumber);
   takeUntil(line, R"("name": ")");
   ++reportCount_;
-  addRow(takeUntil(line, '"'), indent, seconds);
+  addRow(takeUntil(line, '"'), indent / 2, readSeconds(seconds));
   return true;
 }
 
-void MlirTimingReader::addRow(std::string_view name, size_t indent, std::string_view seconds) {
-  double value = 0;
-  std::from_chars(seconds.data(), seconds.data() + seconds.size(), value);
+void MlirTimingReader::addRow(std::string_view name, size_t depth, double seconds) {
   constexpr double longest = 1e8;
   const auto nanoseconds =
-      static_cast<uint64_t>(std::llround(std::clamp(value, 0.0, longest) * 1e9));
+      static_cast<uint64_t>(std::llround(std::clamp(seconds, 0.0, longest) * 1e9));
   if (reports_.empty() || reports_.back().total)
     reports_.emplace_back();
   TimingReport& report = reports_.back();
   const uint32_t deepest =
       report.rows.empty() ? 0 : std::min(report.rows.back().depth + 1, maxDepth);
-  const auto depth = static_cast<uint32_t>(std::min<size_t>(indent / 2, deepest));
   report.isList |= name == "root";
   if (name == "Total")
     report.total = nanoseconds;
   else if (name != "root" && name != "Rest" && !name.empty())
-    report.rows.push_back({std::string(name), depth, nanoseconds});
+    report.rows.push_back(
+        {std::string(name), static_cast<uint32_t>(std::min<size_t>(depth, deepest)), nanoseconds});
 }
 
 bool timesOnlyPassesOf(std::span<const TimingReport> reports, const Compile& compile) {

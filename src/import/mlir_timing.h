@@ -25,6 +25,7 @@ class MlirTimingReader {
 public:
   /// Says whether the line is part of a report.
   bool add(std::string_view line);
+  void addRow(std::string_view name, size_t depth, double seconds);
   bool isReading() const { return place_ == Rows; }
   uint64_t reportCount() const { return reportCount_; }
   std::vector<TimingReport> takeReports() { return std::exchange(reports_, {}); }
@@ -32,7 +33,6 @@ public:
 private:
   bool addTextRow(std::string_view line);
   bool addJsonRow(std::string_view line);
-  void addRow(std::string_view name, size_t indent, std::string_view seconds);
 
   enum Place : uint8_t { Outside, Heading, Rows } place_ = Outside;
   std::vector<TimingReport> reports_;

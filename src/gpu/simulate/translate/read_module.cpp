@@ -155,6 +155,8 @@ void requireAmdgpu(const llvm::Module& module, const std::string& name) {
 std::unique_ptr<llvm::Module> readModule(const std::string& path, const std::string& name,
                                          llvm::LLVMContext& context) {
   const std::string bytes = readText(path);
+  if (trim(bytes).empty())
+    fail("{} is empty", name);
   if (ElfFile::isElf(bytes) || bytes.starts_with("__CLANG_OFFLOAD_BUNDLE__"))
     fail("{} is not LLVM IR; compile it with -S -emit-llvm, and for HIP with --offload-device-only",
          name);

@@ -5,6 +5,8 @@
 ; RUN: passtrace gpu report --json --rows dispatches | jq -e '.target == "gfx950"'
 ; RUN: passtrace gpu report --json | jq -e '.line == 5'
 
+; RUN: touch empty.ll && %{exits} 2 passtrace gpu run empty.ll 2>&1 | grep 'empty.ll is empty'
+
 target triple = "amdgpu9.50-amd-amdhsa"
 
 define amdgpu_kernel void @kernel(ptr addrspace(1) %out) #0 !dbg !4 !reqd_work_group_size !0 {
