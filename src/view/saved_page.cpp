@@ -191,8 +191,8 @@ SavedPage savePage(Session& session, const Recording* other, const SaveOptions& 
     return problemsAnswer(session.recording(), [](const Words& /*command*/) { return false; });
   });
   std::vector<size_t> leftOut;
-  for (size_t process = 0; process < selection.size(); ++process)
-    if (!savesAll && selection[process].empty())
+  for (size_t process = 0; process < session.recording().processCount(); ++process)
+    if (!selection.contains(process))
       leftOut.push_back(process);
   bundles.add({"processes"}, [&] { return processesAnswer(session.catalog(), leftOut); });
   bundles.close();

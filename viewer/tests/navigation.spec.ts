@@ -57,7 +57,7 @@ test("find counts, and reaches removed lines", async ({ page, workspace }) => {
 });
 
 test("sliding ends with the longest line, and with the step", async ({ page, workspace }) => {
-  await page.goto(`${await workspace.serve("plain")}#/pipeline?symbol=norm`);
+  await page.goto(`${await workspace.serve("plain")}#/pipeline?symbol=norm&context=all`);
   const ir = await shownIr(page);
   const longest = ir.locator(".slides", { hasText: "define" }).first();
   for (let press = 0; press < 40; ++press) await page.keyboard.press("ArrowRight");

@@ -8,7 +8,7 @@ test("a saved page has every view, and asks for nothing", async ({ page, workspa
   const requests: string[] = [];
   page.on("request", (request) => requests.push(request.url()));
   await page.goto(address);
-  await expect(page.getByRole("grid", { name: "Divergences" })).toBeVisible();
+  await expect(page.getByRole("grid", { name: "Functions" })).toBeVisible();
   await page.keyboard.press("1");
   await page.getByRole("grid", { name: "Costliest functions" }).getByText("norm").click();
   const ir = await shownIr(page);

@@ -90,7 +90,7 @@ test("origins are those of the command line", async ({ page, workspace }) => {
 });
 
 for (const [recording, unit, line, needs] of [
-  ["log", "norm", /mul nsw/, "clang-22"],
+  ["log", "norm", /IMUL32rr/, "clang-22"],
   ["rustc", "total", /xorl/, "rustc"],
   ["mlir", "sum", /memref\.load/, "mlir-opt-22"],
 ] as const) {

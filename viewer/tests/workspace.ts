@@ -5,6 +5,7 @@ import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
+import { compareRecipes, decisionRecipes } from "./compare-recipes";
 import { checkRecipes, gpuRecipes } from "./gpu-and-check-recipes";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
@@ -46,7 +47,6 @@ const recipes = {
   clocks: `clang-22 -O1 -c poly.c -mllvm -print-changed 2> changed.log &&
     passtrace import changed.log -o clocks && passtrace record -o timed -- clang-22 -c poly.c &&
     cp timed/*.ptrace clocks`,
-  log: "clang-22 -O1 -c poly.c -mllvm -print-changed 2> poly.log && passtrace import poly.log -o log",
   invalid: `llc-22 -O0 -stop-after=finalize-isel "$ROOT/tests/lit/replay/check-machine.ll" -o phi.mir &&
     ! passtrace record -o invalid -- llc-22 -run-pass=branch-folder -verify-machineinstrs phi.mir`,
   crate: `echo 'pub fn f(a: Vec<u8>, b: Vec<u32>) -> usize { a.to_vec().len() + b.to_vec().len() }' > two.rs &&
@@ -60,6 +60,8 @@ const recipes = {
     -I"$ROOT/include" -S -emit-llvm "$ROOT/examples/gpu/transpose.hip" -o transpose.ll &&
     passtrace gpu run transpose.ll -o gpu --kernel transpose --grid 2,2 --block 32,32 \
     --arg 'f32[4096]:iota' --arg 'f32[4096]:zero' --arg i32:64`,
+  ...compareRecipes,
+  ...decisionRecipes,
   ...gpuRecipes,
   ...checkRecipes,
 };
@@ -103,6 +105,12 @@ export class Workspace {
       encoding: "utf8",
       stdio: "pipe",
     });
+  }
+
+  /** What a command says on its standard error. */
+  warnings(...words: string[]): string[] {
+    const { stderr } = spawnSync("passtrace", words, { cwd: this.folder, env, encoding: "utf8" });
+    return stderr.split("\n").flatMap((line) => /warning: (.*)/.exec(line)?.[1] ?? []);
   }
 
   rows<Row>(...words: string[]): Row[] {

@@ -28,8 +28,6 @@ export interface StepColumns {
   alloc: (number | null)[];
   pass: number[];
   unit: number[];
-  /** The unit whose pipeline shows the step, or 0. */
-  opens: number[];
   /** One letter each: ok, changed, failed, unfinished. */
   outcome: string;
 }

@@ -177,7 +177,3 @@ export function DecisionsView(): JSX.Element {
     </>
   );
 }
-
-export function KindTag({ kind }: { kind: string }): JSX.Element {
-  return <DecisionTag decision={{ kind, label: kind } as Decision} />;
-}

@@ -8,7 +8,7 @@ import { addressOf, makerOf } from "../../model/steps";
 import { linkWith, numberIn, update, useRoute } from "../../route";
 import { SourceFile } from "../../widgets/source-view";
 import { Empty, Pending } from "../../widgets/states";
-import { KindTag } from "../decisions";
+import { DecisionTag } from "../../widgets/decision";
 import { EventRow } from "./event-row";
 import { parseLine, type Selection } from "./selection";
 import { WhyList } from "./why-list";
@@ -164,11 +164,11 @@ function SourceLineFacts(props: Props & { place: SourcePlace }): JSX.Element {
         {own.slice(0, listedInstructions).map((decision) => (
           <a class="event" href={linkWith({ step: decision.step, version: null })}>
             <span class="event-head">
-              <KindTag kind={decision.kind} />
+              <DecisionTag decision={decision} />
               <b class="clip grow">{decision.pass}</b>
               <span class="muted">step {decision.step}</span>
             </span>
-            {decision.text || decision.name}
+            {decision.message}
           </a>
         ))}
         {listOf(

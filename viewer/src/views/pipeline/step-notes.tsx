@@ -4,7 +4,7 @@ import type { Decision } from "../../data/decision-types";
 import type { PipelineStep } from "../../data/pipeline-types";
 import { baseName, plural, sentence } from "../../model/format";
 import { linkTo, linkWith } from "../../route";
-import { KindTag } from "../decisions";
+import { DecisionText } from "../../widgets/decision";
 
 /** Longer lists of a step's decisions and other units are cut here. */
 const listed = 200;
@@ -46,14 +46,17 @@ export function StepNotes({ unit, row, notes, decisions }: Props): JSX.Element {
       {row.step !== undefined && ((row.others ?? 0) > 0 || row.changed_inside) && (
         <OtherUnits step={row.step} own={unit} />
       )}
-      {own.slice(0, listed).map(({ kind, text, name, file, line, count }) => (
-        <p>
-          <KindTag kind={kind} /> {text || name} {count > 1 && <span class="muted">×{count} </span>}
-          {file && line && (
-            <a href={linkWith({ file, at: line, line: null })}>{`${baseName(file)}:${line}`}</a>
-          )}
-        </p>
-      ))}
+      {own.slice(0, listed).map((decision) => {
+        const { file, line, count } = decision;
+        return (
+          <p>
+            <DecisionText decision={decision} /> {count > 1 && <span class="muted">×{count} </span>}
+            {file && line && (
+              <a href={linkWith({ file, at: line, line: null })}>{`${baseName(file)}:${line}`}</a>
+            )}
+          </p>
+        );
+      })}
       {own.length > listed && (
         <p class="muted">and {plural(own.length - listed, "more decision")}</p>
       )}
