@@ -3,6 +3,8 @@
 #include "support/text.h"
 #include "view/answers.h"
 
+#include <algorithm>
+
 namespace passtrace::view {
 namespace {
 
@@ -47,7 +49,12 @@ public:
     json_.endArray().key("lives").beginObject();
     for (const auto& [moment, runs] : lives_)
       json_.field(std::to_string(static_cast<uint32_t>(moment)), runs);
-    json_.endObject().field("files", files_).field("places", places_);
+    std::vector<std::string> absent;
+    std::ranges::copy_if(files_, std::back_inserter(absent), [](const std::string& path) {
+      std::error_code unreadable;
+      return !std::filesystem::exists(path, unreadable);
+    });
+    json_.endObject().field("files", files_).field("absent", absent).field("places", places_);
     return json_.endObject().take();
   }
 
@@ -74,11 +81,14 @@ private:
       // Line 0 is code that belongs to no one line.
       if (place.line == 0)
         continue;
-      const auto [file, isNew] =
-          fileNumbers_.try_emplace({place.directory, place.file}, files_.size());
+      // MIR names a file without its folder, which the IR before it gave.
+      std::string& directory = directories_[place.file];
+      if (!place.directory.empty())
+        directory = place.directory;
+      const auto [file, isNew] = fileNumbers_.try_emplace({directory, place.file}, files_.size());
       const Process& process = store_.process();
       if (isNew)
-        files_.push_back(sourcePath(sourcePath(process.directory, place.directory), place.file));
+        files_.push_back(sourcePath(sourcePath(process.directory, directory), place.file));
       if (mentioned_.emplace(file->second, place.line).second)
         sources_.allow({.path = files_[file->second],
                         .line = place.line,
@@ -105,6 +115,7 @@ private:
   std::map<Moment, std::vector<uint32_t>> lives_;
   std::vector<std::string> files_;
   std::map<std::pair<std::string, std::string>, size_t> fileNumbers_;
+  std::map<std::string, std::string> directories_;
   std::set<std::pair<size_t, uint64_t>> mentioned_;
   /// Each is a file, line and column, and three more for each call that it was inlined through.
   std::vector<std::vector<uint64_t>> places_;

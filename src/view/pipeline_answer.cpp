@@ -128,6 +128,8 @@ private:
     if (row.version->unit == UnitId::None && row.madeIt)
       return "this step deleted the unit" +
              (row.changesInside != 0 ? fmt::format(", after {} had changed it", inside) : "");
+    if (row.madeIt && row.version->change->step == noStep && changed != true)
+      return "the version before it is not known exactly, so earlier steps may have a part in this";
     if (row.changesInside == 0)
       return "";
     return fmt::format("below is what {}{} changed", row.madeIt ? "this step and " : "", inside);

@@ -31,6 +31,19 @@ std::map<StepIndex, bool> stepsAround(const Process& process, const UnitGroup& g
   return steps;
 }
 
+/// An import may learn what a step left, but not that the step alone made it. `diff` shows it
+/// there.
+StepIndex stepThatLeft(const Process& process, const std::map<StepIndex, bool>& steps,
+                       const Version& version) {
+  if (version.change->step != noStep || !version.previous)
+    return version.change->step;
+  for (const auto& [index, isOuter] : steps)
+    if (const Step& step = process.steps[index];
+        !isOuter && step.before < version.moment && version.moment <= step.after)
+      return index;
+  return noStep;
+}
+
 std::vector<const UnitGroup*> groupsOf(const UnitGroups& groups, std::span<const UnitId> units) {
   std::vector<const UnitGroup*> found;
   for (const UnitId unit : units)
@@ -58,7 +71,7 @@ std::vector<PipelineRow> rowsOf(const Process& process, const UnitGroup& group,
   std::vector<std::pair<Moment, PipelineRow>> rows;
   std::map<StepIndex, bool> steps = stepsAround(process, group);
   for (const Version& version : versions) {
-    const StepIndex step = version.change->step;
+    const StepIndex step = stepThatLeft(process, steps, version);
     rows.emplace_back(version.moment,
                       withDiff({.step = step, .version = &version, .madeIt = true}));
     steps.erase(step);

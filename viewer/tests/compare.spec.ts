@@ -77,7 +77,8 @@ test("a difference in metadata alone is shown", async ({ page, workspace }) => {
   await page.goto(`${await workspace.serve("plain", "aliasing")}#/compare?tab=ir`);
   const divergences = rowsOf(workspace, "divergence", "plain", "aliasing");
   await expect(namesIn(page, "Divergences")).toHaveText(divergences.map((it) => it.name));
-  const [first] = divergences;
+  const first = divergences.find((it) => it.name === "norm");
+  await namesIn(page, "Divergences").getByText("norm").click();
   expect(first?.diff).toMatch(/^-.*!tbaa/m);
   await expect(page.locator(".divergence-text")).toContainText(first?.text ?? "");
   await expectDiff(page.getByRole("main"), first?.diff);

@@ -27,7 +27,7 @@ for (const recording of ["shapes", "linked", "mlir"] as const)
     const column = (number: number) => page.locator(`[role=gridcell]:nth-child(${number})`);
     await expect(column(1)).toHaveText(rows.map((row) => row.label));
     await expect(column(3)).toHaveText(rows.map((row) => row.message));
-    await expect(column(4)).toHaveText(rows.map((row) => row.unit_name ?? ""));
+    await expect(column(4)).toHaveText(rows.map((row) => row.unit_name ?? "–"));
   });
 
 test("names are demangled, and filters take them and pipeline names", async ({

@@ -52,12 +52,12 @@ async function expectWholeReport(page: Page, workspace: Workspace, name: string)
       for (const row of await rowsOf(page).all()) {
         await row.click();
         await expect(row).toHaveAttribute("aria-selected", "true");
-        const text = words(await row.innerText());
+        const text = words((await row.getByRole("gridcell").allTextContents()).join(" "));
         expect(
           report.some((line) => line !== "" && text.startsWith(line)),
           text,
         ).toBe(true);
-        shown.push(words(await page.getByRole("main").innerText()).toLowerCase());
+        shown.push(words(`${text} ${await page.getByRole("main").innerText()}`).toLowerCase());
       }
     }
   }

@@ -46,10 +46,10 @@ test("the added blocks are those whose names are new", async ({ page, workspace 
       const [diff] = workspace.rows<Diff>("diff", recording, "--step", `${its}`, "--unit", unit);
       const blocks = diff?.blocks.map((it) => ({ ...it, name: it.name || "entry" }));
       await expect.poll(() => shownBlocks(page)).toEqual(blocks);
-      expect(
-        blocks?.map((it) => it.state === "added"),
-        `${recording} ${pass}`,
-      ).toEqual(isNew);
+      // A log shows a loop by itself, and not where its blocks stand among the others.
+      const inOrder = (all: boolean[]) => (recording === "log" ? all.toSorted() : all);
+      const added = blocks?.map((it) => it.state === "added") ?? [];
+      expect(inOrder(added), `${recording} ${pass}`).toEqual(inOrder(isNew));
     }
   }
 });

@@ -252,8 +252,8 @@ test("someone else's recording runs nothing without --yes", async ({ page, works
   await expect(page.getByRole("alert")).toContainText(/asks to run: .*clang.*--yes/);
   expect(isReplayed()).toBe(false);
   await page.goto(
-    `${await workspace.start(["foreign", "--no-open", "--yes"])}#/pipeline?symbol=norm&context=all`,
+    `${await workspace.start(["foreign", "--no-open", "--yes"])}#/pipeline?symbol=norm`,
   );
-  await expect(await shownIr(page)).toContainText("@norm");
+  await expect(await shownIr(page)).toContainText("br label");
   expect(isReplayed()).toBe(true);
 });

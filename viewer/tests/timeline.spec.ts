@@ -14,7 +14,6 @@ interface Step {
 test.beforeEach(async ({ page }) => {
   await page.addInitScript(() => {
     const pen = CanvasRenderingContext2D.prototype;
-    // eslint-disable-next-line @typescript-eslint/unbound-method -- Each is applied to its pen.
     const { fillText, scale } = pen;
     pen.scale = function (...factors) {
       this.canvas.dataset.painted = "";

@@ -111,3 +111,14 @@ test("a saved page has the chains of its units, and of no others", async ({ page
   await expect(chainOf(page).last()).toContainText("poly.c:");
   await expect(page.locator(".blame-pane")).not.toContainText("return clamp");
 });
+
+test("code from a library that is not at hand shows the line that called it", async ({
+  page,
+  workspace,
+}) => {
+  test.skip(!workspace.has("rustc"), "needs rustc");
+  await clickLast(page, workspace, await workspace.serve("rustc"), "rustc", "total", /xorl/);
+  await expect(page.locator(".places a").first()).toHaveAttribute("title", /^\/rustc\/|rustlib/);
+  await expect(page.locator(".places a").last()).toContainText("total.rs:");
+  await expect(page.locator(".source .selected")).toBeVisible();
+});

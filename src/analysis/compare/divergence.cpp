@@ -260,7 +260,7 @@ IrComparison compareLevels(const SymbolPair& symbol) {
     finding->row.unit = symbol.unit(0).name.empty() ? symbol.unit(0).kind : symbol.unit(0).name;
     finding->row.sameAtEnd = endIsKnown ? std::optional(sameAtEnd) : std::nullopt;
   }
-  result.isKnown = true;
+  result.isKnown = finding || (!a.wasCutShort && !b.wasCutShort);
   return result;
 }
 

@@ -75,17 +75,13 @@ void writeJson(Json& json, const DecisionRow::MadeGood& madeGood) {
 void writeJson(Json& json, const DecisionRow& row) {
   json.beginObject()
       .field("kind", row.kind)
-      .field("label", row.label())
       .field("name", known(row.name))
       .field("pass", known(row.pass))
-      .field("pipeline_name", known(row.pipelineName))
       .field("count", row.count)
       .field("text", row.text)
-      .field("message", row.message())
       .field("category", known(row.category))
       .field("step", known(static_cast<uint64_t>(row.step.value_or(StepId{}))))
       .field("unit", known(row.unit))
-      .field("unit_name", known(demangle(row.unit)))
       .field("file", known(row.file))
       .field("line", known(row.line))
       .field("column", known(row.column))
@@ -94,6 +90,10 @@ void writeJson(Json& json, const DecisionRow& row) {
       .field("made_good", row.madeGood)
       .field("attempts", row.attempts)
       .field("time_ns", row.timeNs)
+      .field("label", row.label())
+      .field("message", row.message())
+      .field("pipeline_name", known(row.pipelineName))
+      .field("unit_name", known(demangle(row.unit)))
       .endObject();
 }
 

@@ -95,6 +95,10 @@ LineFacts factsOf(std::string_view text, Level level, const ir::SourceLocations&
   }
   if (level == Level::Mir)
     facts.likelySource = format::hashBytes(likelySourceOf(text, opcode));
+  else if (opcode == "call" && (contains(bare, "@llvm.fmuladd.") || contains(bare, "@llvm.fma.")))
+    facts.likelySource = format::hashBytes("fadd");
+  else
+    facts.likelySource = facts.opcode;
   if (!locations.empty() && locations[0].line != 0)
     for (const ir::SourceLocation& location : locations) {
       // Levels spell a file's folder in different ways.

@@ -13,7 +13,8 @@ struct LineFacts {
   uint64_t opcode = 0;
   /// For a comparison, or else 0.
   uint64_t predicate = 0;
-  /// For MIR: the opcode of LLVM IR that it most likely comes from.
+  /// For MIR: the opcode of LLVM IR that it most likely comes from. For that IR: the one it counts
+  /// as.
   uint64_t likelySource = 0;
   /// Its own location, and then each call that it was inlined through. None for line 0.
   std::vector<uint64_t> locations;

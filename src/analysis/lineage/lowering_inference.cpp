@@ -167,7 +167,7 @@ void inferSelection(LoweringSource source, Track& machineCode, NewLinks& links) 
             [&](const Snapshot::Line* old) { return oldBlocks[old->block] == blocks[line.block]; });
         prefer([&](const Snapshot::Line* old) { return old->facts->isPhi == line.facts->isPhi; });
         prefer([&](const Snapshot::Line* old) {
-          return old->facts->opcode == line.facts->likelySource;
+          return old->facts->likelySource == line.facts->likelySource;
         });
       });
 }

@@ -36,7 +36,8 @@ public:
     linkBranches();
     for (const std::vector<const Line*> lines = unlinked();
          const Line* line : std::views::reverse(lines))
-      if (!line->facts->isJump && !linkToUser(*line) && !linkByLocation(*line))
+      if (!line->facts->isJump && !linkToVectorised(*line) && !linkToUser(*line) &&
+          !linkByLocation(*line))
         linkToSamePlace(*line);
     linkLookAlikes();
     for (const Line* line : unlinked())
@@ -183,6 +184,17 @@ private:
     }
   }
 
+  /// MLIR's vectorisers put their operations in the place of one, not always with its location.
+  bool linkToVectorised(const Line& line) {
+    if (track_.level() != Level::Mlir || !vectorises(pass_) || line.facts->location() == 0)
+      return false;
+    if (removedByGap_.empty())
+      for (const Line* old : rewrite_.removed())
+        removedByGap_[rewrite_.gapOf(*old)].push_back(old);
+    const Lines& olds = removedByGap_[rewrite_.gapOf(line)];
+    return olds.size() == 1 && link(line, olds, Relation::PartOf, Basis::Order);
+  }
+
   /// A pass builds what an instruction needs just before that instruction, and with its location.
   bool linkToUser(const Line& line) {
     const auto users = rewrite_.usersOf(line);
@@ -290,6 +302,7 @@ private:
   /// Old lines, for the locations that unlinked new ones have.
   std::unordered_map<uint64_t, Lines> byLocation_;
   std::map<std::pair<uint32_t, uint64_t>, Lines> byGap_;
+  std::unordered_map<uint32_t, Lines> removedByGap_;
 };
 
 } // namespace

@@ -133,7 +133,10 @@ Shares ShareMaker::byUnit() const {
       cost += {.codeSize = codeSizes_[i]};
     if (ranksAsFunction(unit))
       cost.copies = isNewCopy ? 1 : 0;
-    const uint32_t row = shares.addRow(unit.name.empty() ? unit.kind : unit.name,
+    // IREE first gives a dispatch's function the name of the executable around it.
+    const std::string& name =
+        unit.level == Level::Mlir ? process_.nameAt(id, process_.lastMoment()) : unit.name;
+    const uint32_t row = shares.addRow(name.empty() ? unit.kind : name,
                                        shares.addFile(process_, sources_.fileOf(id)));
     shares.row(row).isSymbol |= unit.isSymbol;
     shares.row(row).cost += cost;

@@ -7,7 +7,7 @@
 namespace passtrace {
 
 /// Raise it whenever the encoding or the meaning of a total changes. Older totals are then ignored.
-constexpr uint64_t totalsVersion = 5;
+constexpr uint64_t totalsVersion = 6;
 
 void encodeTotals(std::string& out, const ProcessSummary& summary);
 void encodeTotals(std::string& out, const Shares& shares);

@@ -161,14 +161,14 @@ std::string findWrittenFile(uint64_t size) {
 }
 
 UnitId createAssemblyUnit(format::Stream& stream, UnitId module, std::string_view name,
-                          uint32_t instructions, format::StepRef step) {
+                          uint32_t instructions) {
   const UnitId unit = stream.defineUnit({.parent = module,
                                          .kind = "assembly",
                                          .name = name,
                                          .level = Level::Asm,
                                          .flags = format::UnitRecord::Symbol});
   stream.write(format::ChangeRecord{
-      .unit = unit, .kind = ChangeKind::Created, .version = 1, .size = instructions, .step = step});
+      .unit = unit, .kind = ChangeKind::Created, .version = 1, .size = instructions});
   return unit;
 }
 

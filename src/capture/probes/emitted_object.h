@@ -13,10 +13,9 @@ namespace passtrace::probes {
 /// for writing and has just its size; if there are several, the path is empty.
 std::string findWrittenFile(uint64_t size);
 
-/// Gives a function an assembly unit, whose one version the object will stand for. `step` is for a
-/// step that is no longer open.
+/// Gives a function an assembly unit, whose one version the object will stand for.
 UnitId createAssemblyUnit(format::Stream& stream, UnitId module, std::string_view name,
-                          uint32_t instructions, format::StepRef step = {});
+                          uint32_t instructions);
 
 /// Either may be none.
 struct EmittedUnits {

@@ -104,6 +104,8 @@ export interface History {
   /** By moment, the life of each stored line, as pairs of a first life and a run length. */
   lives: Record<number, number[] | undefined>;
   files: string[];
+  /** Those that are not on disk. */
+  absent: string[];
   /** A file's index, a line and a column, and three more for each call that inlined it. */
   places: number[][];
 }

@@ -56,6 +56,10 @@ export class Blame {
     return this.places((located.findLast((event) => event.moment <= moment) ?? located[0])?.place);
   }
 
+  isOnDisk(file: string): boolean {
+    return !this.history.absent.includes(file);
+  }
+
   livesFrom(file: string, line: number): ReadonlySet<number> {
     return this.sourceLines.get(file)?.get(line) ?? new Set();
   }

@@ -104,7 +104,7 @@ function Rows<Row extends AtStep>({
             link={(row) => linkWith({ row: rows.indexOf(row) })}
           />
           <section class="check-details stack" aria-label="Details">
-            <h2>{heading}</h2>
+            <h2 title={heading}>{heading}</h2>
             <pre>{text}</pre>
             <StepLink at={selected} prefix="Open step " />
           </section>

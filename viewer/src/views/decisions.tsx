@@ -35,7 +35,11 @@ const columns: Column<Decision>[] = [
   { title: "Kind", width: 112, cell: (row) => <DecisionTag decision={row} /> },
   figureColumn("Count", (row) => row.count, formatCount, 52),
   { ...nameColumn("Message", (row) => row.message, "7fr"), least: 240 },
-  { ...nameColumn("Unit", (row) => row.unit_name ?? ""), least: 130 },
+  {
+    ...nameColumn("Unit", (row) => row.unit_name ?? ""),
+    least: 130,
+    cell: (row, name) => (row.unit === null ? <span class="muted">–</span> : name),
+  },
   { title: "Pass", width: "2fr", least: 110, optional: true, cell: (row) => row.pass },
   { title: "Source", width: "2fr", least: 110, optional: true, cell: placeOf },
   {

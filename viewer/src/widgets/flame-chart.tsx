@@ -140,8 +140,11 @@ export function FlameChart(props: Props): JSX.Element {
     const margin = Math.max(2 * (end - start), 10);
     show(start - margin, end - start + 2 * margin);
     update({ fit: null }, "replace");
-    setPointer(undefined);
   });
+  // The bar under a resting pointer must not take the place of one that a search has found.
+  useLayoutEffect(() => {
+    if (params.fit) setPointer(undefined);
+  }, [params.fit]);
 
   const extent = extentOf(marked);
   const isInView = extent.end >= from && extent.start <= to;

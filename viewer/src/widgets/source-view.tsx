@@ -1,6 +1,7 @@
 import type { ComponentChild, JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { useAnswer } from "../data/client";
+import { sentence } from "../model/format";
 import { Code } from "./code";
 import { codeRowHeight } from "./diff-view";
 import { runKey } from "./keys";
@@ -59,7 +60,8 @@ export function SourceText({
 /** A source file that the recording names, as it is on disk now. */
 export function SourceFile({ path, ...rest }: Props & { path: string }): JSX.Element {
   const { data, error, stale } = useAnswer("source", { path });
-  if (error !== undefined && !stale) return <Empty title="No source to show">{error}</Empty>;
+  if (error !== undefined && !stale)
+    return <Empty title="No source to show">{sentence(error)}</Empty>;
   if (!data || stale) return <Pending />;
   return (
     <>

@@ -33,14 +33,21 @@ export function VirtualList({
   const stretch = total > tallest ? (total - height) / (tallest - height) : 1;
   const top = scrollTop * stretch;
 
-  const last = useRef<{ reveal?: number; content?: unknown; offset?: number }>({});
+  const last = useRef<{ reveal?: number; content?: unknown; offset?: number; height?: number }>({});
   useLayoutEffect(() => {
     if (height === 0) return;
     const before = last.current;
     const rowTop = (reveal ?? 0) * rowHeight;
     const isInView = (offset: number) => offset >= 0 && offset <= height - rowHeight;
     let offset = rowTop - top;
-    if (reveal !== undefined && (before.reveal !== reveal || before.content !== content)) {
+    const wasCovered =
+      offset > height - rowHeight &&
+      offset < (before.height ?? 0) - rowHeight / 2 &&
+      height < (before.height ?? 0);
+    if (
+      reveal !== undefined &&
+      (before.reveal !== reveal || before.content !== content || wasCovered)
+    ) {
       if (steady && before.content !== content && isInView(before.offset ?? -1))
         offset = before.offset ?? 0;
       else if (offset < -2 * rowHeight || offset > height + rowHeight)
@@ -48,7 +55,7 @@ export function VirtualList({
       else offset = Math.min(Math.max(offset, 0), height - rowHeight);
       scrollTo((rowTop - offset) / stretch);
     }
-    last.current = { reveal, content, offset: reveal === undefined ? undefined : offset };
+    last.current = { reveal, content, height, offset: reveal === undefined ? undefined : offset };
   });
 
   const first = Math.max(

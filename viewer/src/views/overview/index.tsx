@@ -6,6 +6,8 @@ import { Empty, Pending } from "../../widgets/states";
 import { Advice, Statements } from "./findings";
 import { Phases, Ranking } from "./ranking";
 
+const bound = "at least ";
+
 function Problems({ report }: { report: Report }): JSX.Element {
   const blamed = useAnswer("problems", report.stopped_in_verifier ? {} : null);
   return (
@@ -26,7 +28,10 @@ function Totals({ totals }: { totals: Total[] }): JSX.Element {
       {totals.map(({ label, value, text }) => (
         <div class="card">
           <dt class="muted">{label}</dt>
-          <dd class="total">{value}</dd>
+          <dd class="total">
+            {value.startsWith(bound) && <small>{bound}</small>}
+            {value.replace(bound, "")}
+          </dd>
           <dd class="muted">{text.slice(value.length).replace(/^[,; ]+/, "")}</dd>
         </div>
       ))}

@@ -6,9 +6,9 @@ import type { Blame, SourcePlace } from "../../model/blame";
 import { baseName, plural, sentence } from "../../model/format";
 import { addressOf, makerOf } from "../../model/steps";
 import { linkWith, numberIn, update, useRoute } from "../../route";
+import { DecisionTag } from "../../widgets/decision";
 import { SourceFile } from "../../widgets/source-view";
 import { Empty, Pending } from "../../widgets/states";
-import { DecisionTag } from "../../widgets/decision";
 import { EventRow } from "./event-row";
 import { parseLine, type Selection } from "./selection";
 import { WhyList } from "./why-list";
@@ -56,8 +56,10 @@ function WhyState({ why, isSaved }: { why: Result<Why>; isSaved: boolean }): JSX
   );
 }
 
-function InstructionHistory(props: Props & { life: number; why: Result<Why> }): JSX.Element {
-  const { unit, blame, steps, selection, isSaved, life, why } = props;
+function InstructionHistory(
+  props: Props & { life: number; places: SourcePlace[]; why: Result<Why> },
+): JSX.Element {
+  const { unit, blame, steps, row, selection, isSaved, life, places, why } = props;
   const events = blame.eventsOf(life);
   const current = blame.eventAt(life, momentOf(props));
   const line = useLine(unit);
@@ -85,7 +87,7 @@ function InstructionHistory(props: Props & { life: number; why: Result<Why> }): 
           <p class="aside muted">{sentence(note)}</p>
         ))}
         <p class="aside places">
-          {blame.placesAt(life, momentOf(props)).map(({ file, line }, depth) => (
+          {places.map(({ file, line }, depth) => (
             <a
               href={linkWith({ file, at: line, line: null })}
               title={`${depth ? "Inlined through " : ""}${file}:${line}`}
@@ -109,7 +111,7 @@ function InstructionHistory(props: Props & { life: number; why: Result<Why> }): 
             />
           ))}
         </section>
-        {events[0]?.by_text && (
+        {events[0]?.by_text && row?.level !== "asm" && (
           <p class="aside muted">
             This line has no identity in the compiler, and was followed by its text.
           </p>
@@ -184,15 +186,13 @@ function SourceLineFacts(props: Props & { place: SourcePlace }): JSX.Element {
   );
 }
 
-/** Assembly has no locations of its own, and takes that of its nearest ancestor. */
-function placeOfAncestor({ unit, blame, steps }: Props, why?: Why): SourcePlace | undefined {
-  for (const { address } of why?.rows ?? []) {
+/** Assembly has no locations, and IREE's LLVM IR only one of a file that does not exist. */
+function placesOfAncestors({ unit, blame, steps }: Props, why?: Why): SourcePlace[][] {
+  return (why?.rows ?? []).map(({ address }) => {
     const moment = address?.unit === unit ? makerOf(steps, address.version)?.moment : undefined;
     const life = blame.livesAt(moment ?? -1)[parseLine(address?.line).index];
-    const [place] = life === undefined ? [] : blame.placesAt(life, moment ?? 0);
-    if (place) return place;
-  }
-  return undefined;
+    return life === undefined ? [] : blame.placesAt(life, moment ?? 0);
+  });
 }
 
 export function BlamePanel(props: Props): JSX.Element {
@@ -204,8 +204,12 @@ export function BlamePanel(props: Props): JSX.Element {
     file !== undefined && at !== undefined
       ? { file, line: numberIn(at) ?? 0, column: 0 }
       : undefined;
-  const [own] = selection.life === undefined ? [] : blame.placesAt(selection.life, momentOf(props));
-  const marked = clicked ?? own ?? placeOfAncestor(props, why.data);
+  const own = selection.life === undefined ? [] : blame.placesAt(selection.life, momentOf(props));
+  const located = [own, ...placesOfAncestors(props, why.data)].filter((it) => it.length > 0);
+  // The source of an inlined library is often not at hand, and that of its caller is.
+  const isAtHand = (place: SourcePlace) => blame.isOnDisk(place.file);
+  const places = located.find((it) => it.some(isAtHand)) ?? located[0] ?? [];
+  const marked = clicked ?? places.find(isAtHand) ?? places[0];
   const shown = marked ?? blame.firstPlace();
 
   const noteAt = (path: string) => (line: number) => {
@@ -228,7 +232,7 @@ export function BlamePanel(props: Props): JSX.Element {
   );
   if (clicked) facts = <SourceLineFacts {...props} place={clicked} />;
   else if (selection.life !== undefined)
-    facts = <InstructionHistory {...props} life={selection.life} why={why} />;
+    facts = <InstructionHistory {...props} life={selection.life} places={places} why={why} />;
   return (
     <>
       <div class="pane line-facts">{facts}</div>

@@ -15,14 +15,15 @@ function linkOf(row: UnitRow): string {
 
 const columns: Column<UnitRow>[] = [
   {
-    ...nameColumn("Name", (row) => row.name),
+    ...nameColumn("Name", (row) => row.name, "5fr"),
+    least: 300,
     cell: (row, name) => (
       <a href={linkOf(row)} tabIndex={-1}>
         {name}
       </a>
     ),
   },
-  { title: "Kind", width: 130, cell: (row) => row.kind },
+  { title: "Kind", width: 130, optional: true, cell: (row) => row.kind },
   { ...nameColumn("File", (row) => row.file, "2fr"), least: 100 },
   { ...figureColumn("Versions", (row) => row.versions, formatCount), optional: true },
   costColumn("Time", (row) => row.self_ns, formatDuration),

@@ -266,7 +266,7 @@ void MachineSightings::take(const MachineFunction& function) {
                                                                  : MachinePart::Instruction;
       inBundle = part != MachinePart::Instruction;
       parts.add(instruction, part);
-      ++instructions;
+      instructions += instruction.isDebugInstr() ? 0 : 1;
     }
     if (inBundle)
       parts.add(block, MachinePart::BundleEnd);

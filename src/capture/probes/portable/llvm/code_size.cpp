@@ -5,6 +5,8 @@
 #include "format/code_records.h"
 #include "support/mapped_file.h"
 
+#include <algorithm>
+
 namespace passtrace::portable {
 namespace {
 
@@ -47,7 +49,7 @@ void notePrinted(const recorder::Hook& hook, LlvmSteps& steps) {
     function.units.assembly =
         probes::createAssemblyUnit(hook.stream(), emitted.module, unit.name, encodedCount);
   else
-    function.printerOfText = hook.openStep();
+    function.awaitsAssembler = true;
 }
 
 void recordEmitted(LlvmSteps& steps, std::string_view object) {
@@ -58,10 +60,9 @@ void recordEmitted(LlvmSteps& steps, std::string_view object) {
     if (found == emitted.functions.end())
       return probes::EmittedUnits();
     probes::EmittedUnits units = found->second.units;
-    // Triton prints text, and assembles that later.
-    if (const format::StepRef printer = found->second.printerOfText; printer.ordinal != 0)
-      units.assembly = probes::createAssemblyUnit(stream, emitted.module, symbol,
-                                                  found->second.printedCount, printer);
+    if (found->second.awaitsAssembler)
+      units.assembly =
+          probes::createAssemblyUnit(stream, emitted.module, symbol, found->second.printedCount);
     return units;
   };
   if (probes::recordObject(stream, object, emitted.module, unitsOf))
@@ -89,12 +90,32 @@ Returned noteObjectStream(const Call& call) {
   return call.callOriginal();
 }
 
-Returned afterAssembly(const Call& call) {
+/// Triton prints text, and assembles that after the last pass. Returns whether a step has begun.
+bool beginAssemblerStep(LlvmSteps& steps, Address assembler) {
+  const auto awaits = [](const auto& entry) { return entry.second.awaitsAssembler; };
+  if (!steps.idle() || std::ranges::none_of(steps.emitted.functions, awaits))
+    return false;
+  const recorder::Hook hook(*recorder::startedThread());
+  return guarded(llvmSubject, [&] {
+    LlvmPass& pass = steps.passes[assembler];
+    if (pass.id == PassId::None)
+      pass = steps.definePass({.name = "Assembler Layout and Emit", .level = Level::Llvm});
+    hook.beginStep({.pass = pass.id,
+                    .unit = steps.emitted.module,
+                    .flags = format::StepBeginRecord::IrWatched});
+  });
+}
+
+Returned aroundAssembly(const Call& call) {
+  LlvmSteps* steps = objectStream != 0 ? LlvmSteps::findStarted(call.host()) : nullptr;
+  const bool isStep = steps != nullptr && beginAssemblerStep(*steps, call.site->symbol->address);
   const Returned result = call.callOriginal();
   const Address stream = std::exchange(objectStream, 0);
-  if (LlvmSteps* steps = LlvmSteps::findStarted(call.host()); steps != nullptr && stream != 0) {
-    const recorder::Hook hook(*recorder::startedThread());
+  if (recorder::Thread* thread = recorder::startedThread(); thread != nullptr && steps != nullptr) {
+    const recorder::Hook hook(*thread);
     guarded("a code size was not recorded", [&] { readBack(*steps, call.host(), stream); });
+    if (isStep)
+      guarded(llvmSubject, [&] { hook.endStep(StepStatus::Ok); });
   }
   return result;
 }
@@ -124,7 +145,7 @@ Returned afterFunction(const Call& call) {
 
 void addCodeSizeHooks(EntryHooks& hooks) {
   hooks.add(createObjectWriter, noteObjectStream);
-  hooks.add(finishAssembly, afterAssembly);
+  hooks.add(finishAssembly, aroundAssembly);
   hooks.add(emitInstruction, countEncoded);
   hooks.add(handToStreamer, countPrinted);
   hooks.add(printFunction, afterFunction);

@@ -81,8 +81,8 @@ public:
 
   struct EmittedFunction {
     probes::EmittedUnits units;
-    /// The step that printed it as text, if its assembly is wanted.
-    format::StepRef printerOfText;
+    /// It was printed as text, and its assembly is wanted.
+    bool awaitsAssembler = false;
     uint32_t printedCount = 0;
   };
   /// The last module whose code was generated on this thread, with its functions by their symbols.
