@@ -213,9 +213,8 @@ Difference LlvmDumps::see(const Sighting& sighting, std::string_view text) {
   const auto summarize = [&] {
     TextSummary summary{ir::hashIr(text, level, ir::Equality::UpToNumbering)};
     for (std::string_view rest = text; !rest.empty();) {
-      // In machine code, debug values are instructions.
       const LineRole role = ir::roleOf(takeUntil(rest, '\n'), level);
-      if (role == LineRole::Instruction || (role == LineRole::DebugRecord && level == Level::Mir))
+      if (role == LineRole::Instruction)
         ++summary.size;
     }
     return summary;

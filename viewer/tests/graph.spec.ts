@@ -39,17 +39,17 @@ test("the added blocks are those whose names are new", async ({ page, workspace 
         .match(/^[\w.]+:/gm) ?? [];
     const before = new Set<string>(labels("--before"));
     const isNew = labels().map((label) => !before.has(label));
-    for (const recording of ["named", "plain", "log"] as const) {
+    for (const recording of ["named", "plain", "wholeLog", "log"] as const) {
       const address = await workspace.serve(recording);
       const [its] = changesBy(workspace, recording, unit, pass);
       await page.goto(`${address}#/pipeline?step=${its}&symbol=${unit}&mode=graph`);
       const [diff] = workspace.rows<Diff>("diff", recording, "--step", `${its}`, "--unit", unit);
       const blocks = diff?.blocks.map((it) => ({ ...it, name: it.name || "entry" }));
       await expect.poll(() => shownBlocks(page)).toEqual(blocks);
-      // A log shows a loop by itself, and not where its blocks stand among the others.
-      const inOrder = (all: boolean[]) => (recording === "log" ? all.toSorted() : all);
-      const added = blocks?.map((it) => it.state === "added") ?? [];
-      expect(inOrder(added), `${recording} ${pass}`).toEqual(inOrder(isNew));
+      // That log shows a loop by itself, so the rest of the function is out of date.
+      if (recording === "log" && pass.test("LoopRotate")) continue;
+      const added = blocks?.map((it) => it.state === "added");
+      expect(added, `${recording} ${pass}`).toEqual(isNew);
     }
   }
 });

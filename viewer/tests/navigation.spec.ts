@@ -60,7 +60,7 @@ test("sliding ends with the longest line, and with the step", async ({ page, wor
   await page.setViewportSize({ width: 640, height: 800 });
   await page.goto(`${await workspace.serve("plain")}#/pipeline?symbol=norm&context=all&mode=split`);
   const ir = await shownIr(page);
-  const longest = ir.locator(".slides", { hasText: "getelementptr" }).first();
+  const longest = ir.locator(".slides").first();
   for (let press = 0; press < 40; ++press) await page.keyboard.press("ArrowRight");
   await expect(longest).not.toHaveCSS("text-indent", "0px");
   const rightmost = await ir

@@ -117,7 +117,7 @@ test("code from a library that is not at hand shows the line that called it", as
   workspace,
 }) => {
   test.skip(!workspace.has("rustc"), "needs rustc");
-  await clickLast(page, workspace, await workspace.serve("rustc"), "rustc", "total", /xorl/);
+  await clickLast(page, workspace, await workspace.serve("rustc"), "rustc", "total", /pmul|pslld/);
   await expect(page.locator(".places a").first()).toHaveAttribute("title", /^\/rustc\/|rustlib/);
   await expect(page.locator(".places a").last()).toContainText("total.rs:");
   await expect(page.locator(".source .selected")).toBeVisible();

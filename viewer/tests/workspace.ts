@@ -23,6 +23,8 @@ const recipes = {
   foreign: `passtrace record -o own --ir replay -- clang-22 -O2 -c poly.c && sleep 6 && cp -r own foreign`,
   named: "passtrace record -o named -- clang-22 -O2 -fno-discard-value-names -c poly.c",
   log: "clang-22 -O2 -c poly.c -mllvm -print-changed 2> poly.log && passtrace import poly.log -o log",
+  wholeLog: `clang-22 -O2 -c poly.c -mllvm -print-changed -mllvm -print-loop-func-scope 2>&1 |
+    passtrace import - -o wholeLog`,
   rustc: `passtrace record -o rustc -- rustc --crate-type=lib -O -g --emit=obj total.rs`,
   iree: `passtrace record -o iree -- "$ROOT/build/hosts/iree/bin/iree-compile" -o scale.vmfb \
     "$ROOT/tests/compilers/scale.mlir" --iree-hal-target-device=hip --iree-rocm-target=gfx942`,

@@ -109,15 +109,16 @@ private:
         pair(old->second, block);
   }
 
-  /// One branch is much like another, so last lines do not count. A block that is split lives on in
-  /// its first part.
+  /// One branch is much like another, so those that end a block do not count. A block that is split
+  /// lives on in its first part.
   void pairByLines() {
     std::map<std::pair<uint32_t, uint32_t>, size_t> scores;
     for (uint32_t block = 0; block < new_.blocks.size(); ++block)
       for (const uint32_t line : new_.bodies[block]) {
         const uint32_t oldLine = oldLineOf_[line];
         const uint32_t old = oldLine != noLine ? old_.blockOfLine[oldLine] : noLine;
-        if (old == noLine || oldLine + 1 == old_.blocks[old].end || old_.bodies[old].empty())
+        if (old == noLine || old_.bodies[old].empty() ||
+            (oldLine == old_.bodies[old].back() && !old_.blocks[old].successors.empty()))
           continue;
         const bool startsBoth = oldLine == old_.bodies[old][0] && line == new_.bodies[block][0];
         scores[{old, block}] += startsBoth ? old_.bodies[old].size() : 1;
@@ -138,7 +139,7 @@ private:
     for (size_t i = 0; i < paired.size(); ++i) {
       const std::vector<uint32_t>& now = new_.blocks[paired[i]].successors;
       const std::vector<uint32_t>& then = old_.blocks[oldOf_[paired[i]]].successors;
-      for (size_t k = 0; k < std::min(now.size(), then.size()); ++k)
+      for (size_t k = 0; now.size() == then.size() && k < now.size(); ++k)
         if (pair(then[k], now[k]))
           paired.push_back(now[k]);
     }

@@ -113,7 +113,8 @@ export function DiffView({
   // It stops where the longest line in view ends.
   const slide = (pixels: number) => {
     const lines = [...(box.current?.querySelectorAll(".slides") ?? [])];
-    const hidden = Math.max(0, ...lines.map((line) => line.scrollWidth - line.clientWidth));
+    const rightOf = (element: Element | null) => element?.getBoundingClientRect().right ?? 0;
+    const hidden = Math.max(0, ...lines.map((it) => rightOf(it.firstElementChild) - rightOf(it)));
     if (pixels !== 0) setSlid({ text, shift: Math.max(shift + Math.min(pixels, hidden), 0) });
   };
   const wantedText = search?.text;
