@@ -1,5 +1,6 @@
 #include "analysis/queries/block_changes.h"
 
+#include "ir/lines.h"
 #include "ir/text_match.h"
 #include "support/text.h"
 
@@ -95,6 +96,7 @@ private:
     pairByLines();
     pairByName(/*numbersCount=*/level_ == Level::Mir);
     pairByBranches();
+    pairExits();
   }
 
   /// Only LLVM IR has names that last. Few passes renumber machine blocks.
@@ -143,6 +145,23 @@ private:
         if (pair(then[k], now[k]))
           paired.push_back(now[k]);
     }
+  }
+
+  /// The diff misses a block that moved. Those that leave the function alike are paired in order.
+  void pairExits() {
+    const auto exitOf = [&](const BlockText& side, uint32_t block) {
+      return side.blocks[block].successors.empty() && !side.bodies[block].empty()
+                 ? ir::opcodeOf(side.text[side.bodies[block].back()].text, level_)
+                 : std::string_view();
+    };
+    std::multimap<std::string_view, uint32_t> exits;
+    for (uint32_t old = 0; old < newOf_.size(); ++old)
+      if (newOf_[old] == noLine && !exitOf(old_, old).empty())
+        exits.emplace(exitOf(old_, old), old);
+    for (uint32_t block = 0; block < oldOf_.size(); ++block)
+      if (const auto [old, end] = exits.equal_range(exitOf(new_, block));
+          old != end && pair(old->second, block))
+        exits.erase(old);
   }
 
   BlockState stateOf(uint32_t block) const {
