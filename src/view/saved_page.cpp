@@ -21,6 +21,8 @@ namespace {
 
 /// Summed over all versions. Renumbered lines compress poorly, so this may be a page of 250 MB.
 constexpr uint64_t maxSavedLines = 10'000'000;
+/// Each chain reads the function's versions again, so all of them cost the square of its size.
+constexpr size_t maxSavedChains = 2000;
 /// The work on one process is cut into this many parts, for the cores to share.
 constexpr size_t partsPerProcess = 16;
 
@@ -119,10 +121,14 @@ void saveWhy(Bundles& bundles, Session& session, const Process& process,
     }
   const auto isSaved = [&](const std::string& it) { return names.contains(withoutLtoSuffix(it)); };
   const WhyOptions why{.withSource = options.withSource, .mayShow = isSaved};
-  for (const UnitGroup* group : groups)
-    for (const LineAddress& it : lastInstructionsOf(session, process, *group))
+  for (const UnitGroup* group : groups) {
+    const std::vector<LineAddress> lines = lastInstructionsOf(session, process, *group);
+    if (lines.size() > maxSavedChains)
+      continue;
+    for (const LineAddress& it : lines)
       bundles.add({"why", {{"unit", it.unit}, {"line", it.line}}},
                   [&] { return whyAnswer(session, it, why); });
+  }
 }
 
 void saveProcess(Bundles& bundles, Session& session, size_t index, const std::set<UnitId>& chosen,

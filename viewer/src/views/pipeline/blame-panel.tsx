@@ -51,7 +51,8 @@ function WhyState({ why, isSaved }: { why: Result<Why>; isSaved: boolean }): JSX
   if (!isSaved || why.error === undefined) return <Pending {...why} />;
   return (
     <p class="aside muted">
-      A saved page has this only for the last version of a function that was named with --unit.
+      A saved page has this only for the last version of a function that was named with --unit, and
+      has at most 2,000 instructions.
     </p>
   );
 }

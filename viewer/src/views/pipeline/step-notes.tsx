@@ -18,7 +18,7 @@ function OtherUnits({ step, own }: { step: number; own: string }): JSX.Element |
       <span class="muted">It changed {plural(others.length, "other unit")}: </span>
       {others.slice(0, listed).map(({ key, name, kind }) => (
         <>
-          <a href={linkTo("pipeline", { unit: key, step })} title={kind}>
+          <a class="clip" href={linkTo("pipeline", { unit: key, step })} title={`${kind} ${name}`}>
             {name || kind}
           </a>{" "}
         </>
