@@ -20,6 +20,7 @@ public:
   };
   std::vector<Row> rows;
 
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): RapidJSON finds these by name.
   bool StartObject() {
     const bool isRow = open_.empty() || open_.back().key == "passes";
     if (isRow)
@@ -46,6 +47,7 @@ public:
     return true;
   }
   bool Uint(unsigned number) { return Double(number); }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 private:
   struct Object {

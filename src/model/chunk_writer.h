@@ -1,5 +1,6 @@
 #pragma once
 
+#include "format/fields.h"
 #include "format/records.h"
 
 #include <string>

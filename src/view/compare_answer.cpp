@@ -3,6 +3,7 @@
 #include "analysis/compare/measures.h"
 #include "analysis/compare/summary.h"
 #include "analysis/queries/command_line.h"
+#include "analysis/queries/report.h"
 #include "replay/cause/cause.h"
 #include "support/demangle.h"
 #include "support/error.h"

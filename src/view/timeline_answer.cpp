@@ -188,6 +188,7 @@ std::string timelineAnswer(const Process& process) {
         .endObject();
   std::vector<std::string> units;
   std::vector<std::string> aliases;
+  aliases.reserve(process.units.size());
   for (const Unit& unit : process.units)
     aliases.push_back(otherNames(unit, units.emplace_back(shownName(unit))));
   json.endArray().field("units", units).field("aliases", aliases).key("phases").beginArray();

@@ -11,12 +11,13 @@ std::vector<CostColumn> costColumns(const Cost& total, RankBy by, RankOrder orde
                                     std::string_view clock) {
   using Amount = std::optional<int64_t>;
   std::vector<CostColumn> columns;
-  const auto add = [&](const char* title, bool isShown, bool ranks, auto amount, auto format) {
+  const auto add = [&](const char* title, bool isShown, bool ranks, auto amount,
+                       const auto& format) {
     if (isShown)
       columns.push_back(
           {title, ranks, amount, [=](const Cost& cost) { return format(amount(cost), cost); }});
   };
-  const auto addAmount = [&](const char* title, bool isShown, RankOrder which, auto format) {
+  const auto addAmount = [&](const char* title, bool isShown, RankOrder which, const auto& format) {
     add(
         title, isShown, which == order, [which](const Cost& cost) { return amountOf(cost, which); },
         format);

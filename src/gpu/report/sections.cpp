@@ -96,7 +96,7 @@ ReportSection races(const Dispatch& dispatch) {
                       ? "The run reported none. It looks for them unless --no-race-check is given."
                       : "Only `gpu run` looks for races, and this is a hardware trace."};
   addSourceColumns(section);
-  for (const LdsRace& race : dispatch.races)
+  for (const LdsRace& race : dispatch.races) {
     for (const RacingAccess& access : race.accesses) {
       const std::string operation(operationName(access.operation));
       ReportRow row{
@@ -117,6 +117,7 @@ ReportSection races(const Dispatch& dispatch) {
       addCallers(access.location, row.details);
       section.rows.push_back(std::move(row));
     }
+  }
   return section;
 }
 

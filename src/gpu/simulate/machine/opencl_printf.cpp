@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 namespace passtrace::gpu {
 namespace {
@@ -47,13 +48,13 @@ void shortenUnterminatedStrings(std::vector<EntryArgument>& arguments, std::stri
   end = std::min(end, written.size() + padding);
 
   std::vector<EntryArgument> stored = arguments;
-  for (auto argument = stored.rbegin(); argument != stored.rend(); ++argument) {
-    if (argument->kind == PrintfArgument::String && argument->size > wordBytes && end != 0 &&
+  for (EntryArgument& argument : std::views::reverse(stored)) {
+    if (argument.kind == PrintfArgument::String && argument.size > wordBytes && end != 0 &&
         bytes[end - 1] != '\0')
-      argument->size -= wordBytes;
-    if (argument->size > end)
+      argument.size -= wordBytes;
+    if (argument.size > end)
       return;
-    end -= argument->size;
+    end -= argument.size;
   }
   if (end == 0)
     arguments = std::move(stored);
