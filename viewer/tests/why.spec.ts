@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { expect, type Page } from "@playwright/test";
-import { shownIr, test, type Workspace } from "./workspace";
+import { shownIr, shownWhy, test, type Workspace } from "./workspace";
 
 interface WhyRow {
   instruction: number;
@@ -81,6 +81,7 @@ test("origins are those of the command line", async ({ page, workspace }) => {
   );
   await page.goto(`${address}#/pipeline?step=${first?.step}`);
   await (await shownIr(page)).locator(".added", { hasText: "shl" }).click();
+  await shownWhy(page);
   await page.getByRole("button", { name: "Origins" }).click();
   const [made] = await expectSameChain(page, workspace, "--origins");
   expect(made?.origin).toBeTruthy();

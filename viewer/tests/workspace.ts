@@ -181,6 +181,8 @@ export const test = base.extend<object, { workspace: Workspace }>({
         /^(file:|data:|http:\/\/127\.0\.0\.1:)/.test(request.url()) || faults.push(request.url()),
     );
     await provide(page);
+    // A replay that is left running would reload the next test's page.
+    if (/[?&]line=/.test(page.url())) await shownWhy(page);
     expect(faults).toEqual([]);
   },
 });
@@ -190,4 +192,10 @@ export async function shownIr(page: Page): Promise<Locator> {
   const ir = page.locator("[data-version]");
   await expect(ir.getByRole("region")).toBeVisible();
   return ir;
+}
+
+/** Waits for the replay that a click on an instruction starts. The page then loads its view anew. */
+export async function shownWhy(page: Page): Promise<void> {
+  const why = page.getByRole("region", { name: "Why" });
+  await expect(why.locator(".event, .aside").first()).toBeAttached();
 }
