@@ -141,7 +141,9 @@ private:
     for (size_t i = 0; i < paired.size(); ++i) {
       const std::vector<uint32_t>& now = new_.blocks[paired[i]].successors;
       const std::vector<uint32_t>& then = old_.blocks[oldOf_[paired[i]]].successors;
-      for (size_t k = 0; now.size() == then.size() && k < now.size(); ++k)
+      if (now.size() != then.size())
+        continue;
+      for (size_t k = 0; k < now.size(); ++k)
         if (pair(then[k], now[k]))
           paired.push_back(now[k]);
     }

@@ -41,6 +41,17 @@ export class Blame {
     return lives;
   }
 
+  /** The same for one line, without listing them all. */
+  lifeAt(moment: number, index: number): number | undefined {
+    const runs = this.history.lives[moment] ?? [];
+    for (let run = 0, rest = index; run < runs.length && rest >= 0; run += 2) {
+      const length = runs[run + 1] ?? 0;
+      if (rest < length) return (runs[run] ?? 0) + rest;
+      rest -= length;
+    }
+    return undefined;
+  }
+
   eventsOf(life: number): LineEvent[] {
     return this.events[life] ?? [];
   }

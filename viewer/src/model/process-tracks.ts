@@ -12,7 +12,7 @@ export function formatLength(length: number, clock: string | null): string {
 
 /** The process that ran a step. */
 export function processOfStep(processes: ProcessRow[], step: number): ProcessRow | undefined {
-  return processes.findLast((process) => process.first_step <= step);
+  return processes.find((it) => it.first_step <= step && step < it.first_step + it.steps);
 }
 
 function indexesByThread(threadOfEach: number[], first = 0): number[][] {

@@ -112,10 +112,11 @@ export function DiffView({
   const startsChange = (index: number) => isChange(rows[index]) && !isChange(rows[index - 1]);
   // It stops where the longest line in view ends.
   const slide = (pixels: number) => {
+    if (pixels === 0) return;
     const lines = [...(box.current?.querySelectorAll(".slides") ?? [])];
     const rightOf = (element: Element | null) => element?.getBoundingClientRect().right ?? 0;
     const hidden = Math.max(0, ...lines.map((it) => rightOf(it.firstElementChild) - rightOf(it)));
-    if (pixels !== 0) setSlid({ text, shift: Math.max(shift + Math.min(pixels, hidden), 0) });
+    setSlid({ text, shift: Math.max(shift + Math.min(pixels, hidden), 0) });
   };
   const wantedText = search?.text;
   useLayoutEffect(() => {

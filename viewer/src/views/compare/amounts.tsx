@@ -8,10 +8,6 @@ export const formats: Record<MeasuredIn, (value: number | null) => string> = {
   count: formatCount,
 };
 
-export function capitalised(title: string): string {
-  return title.charAt(0).toUpperCase() + title.slice(1);
-}
-
 export function Change({ by, unit }: { by: number | null; unit: MeasuredIn }): JSX.Element {
   return <span class={by ? (by > 0 ? "bad" : "good") : ""}>{formatChange(by, formats[unit])}</span>;
 }

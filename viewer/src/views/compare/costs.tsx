@@ -2,10 +2,10 @@ import type { JSX } from "preact";
 import { useCallback } from "preact/hooks";
 import type { CostChange, Side } from "../../data/compare-types";
 import { useListing } from "../../data/listing";
-import { formatChange, matchesWords } from "../../model/format";
+import { capitalised, formatChange, matchesWords } from "../../model/format";
 import { useRoute } from "../../route";
 import { nameColumn, Table, type Column } from "../../widgets/table";
-import { capitalised, Change, formats } from "./amounts";
+import { Change, formats } from "./amounts";
 import { Rows } from "./rows";
 import { sides } from "./sides";
 

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { KernelSource, ReportColumn, ReportRow, Section } from "../../data/gpu-types";
+import { capitalised } from "../../model/format";
 import { linkWith, numberIn, update, useRoute } from "../../route";
 import { Choice } from "../../widgets/choice";
 import { SourceText } from "../../widgets/source-view";
@@ -14,7 +15,7 @@ const tones = { plain: "tag", warning: "tag warn", bad: "tag bad" };
 function columnOf(rows: ReportRow[], { title, kind }: ReportColumn, at: number): Column<ReportRow> {
   const text = (row: ReportRow) => row.cells[at]?.[0] ?? "";
   const code = (row: ReportRow) => <code title={text(row)}>{text(row)}</code>;
-  const heading = title.charAt(0).toUpperCase() + title.slice(1);
+  const heading = capitalised(title);
   const longest = rows.reduce((most, row) => Math.max(most, text(row).length), title.length + 1);
   const width = Math.ceil(longest * characterWidth);
   if (kind === "name" || kind === "place")

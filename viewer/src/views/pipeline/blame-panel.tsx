@@ -191,7 +191,7 @@ function SourceLineFacts(props: Props & { place: SourcePlace }): JSX.Element {
 function placesOfAncestors({ unit, blame, steps }: Props, why?: Why): SourcePlace[][] {
   return (why?.rows ?? []).map(({ address }) => {
     const moment = address?.unit === unit ? makerOf(steps, address.version)?.moment : undefined;
-    const life = blame.livesAt(moment ?? -1)[parseLine(address?.line).index];
+    const life = blame.lifeAt(moment ?? -1, parseLine(address?.line).index);
     return life === undefined ? [] : blame.placesAt(life, moment ?? 0);
   });
 }

@@ -3,6 +3,7 @@ import { useEffect } from "preact/hooks";
 import { useAnswer } from "../../data/client";
 import type { Session } from "../../data/types";
 import { formatCount } from "../../model/format";
+import { processOfStep } from "../../model/process-tracks";
 import { numberIn, update, useRoute } from "../../route";
 import { Empty, Pending } from "../../widgets/states";
 import { UnitPipeline } from "./unit-pipeline";
@@ -34,7 +35,7 @@ function FindSymbol({ symbol }: { symbol: string }): JSX.Element {
 function FindStep({ step, symbol }: { step: number; symbol?: string }): JSX.Element {
   const processes = useAnswer("processes");
   const rows = processes.data?.rows;
-  const process = rows?.find((it) => it.first_step <= step && step < it.first_step + it.steps);
+  const process = rows && processOfStep(rows, step);
   const { keys, error } = useKeysOf(symbol);
   const named = keys?.filter((key) => key.startsWith(`${process?.process}.`));
   const isNeeded = process && named && named.length !== 1;

@@ -48,7 +48,7 @@ export function useSelection(
   return useMemo(() => {
     const { version, index, offset } = parseLine(address);
     const moment = makerOf(steps, version)?.moment ?? -1;
-    const life = blame?.livesAt(moment)[index];
+    const life = blame?.lifeAt(moment, index);
     const placeIn = (side: Side): LineRef | undefined => {
       const text = sides?.[side];
       if (!text || address === undefined) return undefined;
