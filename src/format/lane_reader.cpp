@@ -11,7 +11,7 @@ namespace passtrace::format {
 
 LaneReader::LaneReader(const ProcessFile& file, Lane lane)
     : path_(file.path()), chunks_(file.chunksOf(lane).begin(), file.chunksOf(lane).end()),
-      mapping_(path_) {
+      mapping_(file.map()) {
   for (const ProcessFile::Entry& chunk : chunks_)
     rawSize_ += chunk.header.rawSize;
   if (rawSize_ > maxLaneSize)
@@ -20,7 +20,7 @@ LaneReader::LaneReader(const ProcessFile& file, Lane lane)
 }
 
 std::string_view LaneReader::storedBytes(const ProcessFile::Entry& chunk) const {
-  const std::string_view bytes = mapping_.bytes();
+  const std::string_view bytes = mapping_->bytes();
   return bytes.substr(std::min<uint64_t>(chunk.offset, bytes.size()), chunk.header.storedSize);
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "format/process_file.h"
-#include "support/mapped_file.h"
 
 #include <optional>
 
@@ -50,7 +49,7 @@ private:
   std::filesystem::path path_;
   std::vector<ProcessFile::Entry> chunks_;
   uint64_t rawSize_ = 0;
-  MappedFile mapping_;
+  std::shared_ptr<const MappedFile> mapping_;
 };
 
 } // namespace passtrace::format

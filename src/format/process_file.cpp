@@ -4,7 +4,6 @@
 #include "format/process_writer.h"
 #include "format/tail_status.h"
 #include "support/error.h"
-#include "support/mapped_file.h"
 #include "support/parallel.h"
 
 #include <algorithm>
@@ -78,14 +77,17 @@ auto placeOf(const ChunkHeader& header) {
 
 } // namespace
 
-ProcessFile::ProcessFile(std::filesystem::path path, std::span<const std::filesystem::path> tails)
+ProcessFile::ProcessFile(std::filesystem::path path, std::span<const std::filesystem::path> tails,
+                         Holding holding)
     : path_(std::move(path)) {
   // Tails first: what a running compiler moves out of one meanwhile is then found in the file.
   for (const std::filesystem::path& tail : tails)
     readTail(tail);
-  const MappedFile file(path_);
-  size_ += file.bytes().size();
-  indexChunks(file.bytes());
+  const std::shared_ptr<const MappedFile> file = map();
+  size_ += file->bytes().size();
+  indexChunks(file->bytes());
+  if (holding == Holding::Mapped)
+    held_ = file;
 
   // A chunk comes before the tail that it was made from, and replaces it.
   std::ranges::stable_sort(entries_, {}, [](const Entry& entry) {
@@ -100,6 +102,7 @@ ProcessFile::ProcessFile(std::filesystem::path path, std::span<const std::filesy
 }
 
 void ProcessFile::readTail(const std::filesystem::path& path) {
+  wasBeingWritten_ |= isTailAlive(path);
   // Before the records, so that a step which they leave open was still open at its time.
   const std::optional<TailStatus> status = readTailStatus(path);
   std::optional<MappedFile> file;
@@ -170,6 +173,10 @@ void ProcessFile::indexChunks(std::string_view bytes) {
       entries_.push_back({*header, start});
     offset = end;
   }
+}
+
+std::shared_ptr<const MappedFile> ProcessFile::map() const {
+  return held_ ? held_ : std::make_shared<const MappedFile>(path_);
 }
 
 bool ProcessFile::has(Lane lane) const {

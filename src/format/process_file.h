@@ -2,6 +2,7 @@
 
 #include "format/fields.h"
 #include "format/layout.h"
+#include "support/mapped_file.h"
 
 #include <filesystem>
 #include <memory>
@@ -43,6 +44,10 @@ struct LaneContent {
   std::vector<std::unique_ptr<char[]>> storage;
 };
 
+/// A file that is held stays readable after it is replaced or removed. That takes one of a
+/// process's 65,530 mappings, and keeps the pages that were read in its memory.
+enum class Holding : uint8_t { ByName, Mapped };
+
 /// One process's file and tails, as they stood when they were opened. Opening reads only the chunk
 /// headers. Damage becomes caveats; only a file from a later, incompatible version throws.
 class ProcessFile {
@@ -54,7 +59,8 @@ public:
     std::string tail;
   };
 
-  ProcessFile(std::filesystem::path path, std::span<const std::filesystem::path> tails);
+  ProcessFile(std::filesystem::path path, std::span<const std::filesystem::path> tails,
+              Holding holding = Holding::ByName);
 
   const std::filesystem::path& path() const { return path_; }
   uint64_t startUnixNs() const { return startUnixNs_; }
@@ -62,8 +68,12 @@ public:
   /// An upper bound: some may lie in chunks that prove damaged.
   uint64_t stepCount() const { return stepCount_; }
   bool has(Lane lane) const;
+  /// Whether its process was alive on this machine when it was opened.
+  bool wasBeingWritten() const { return wasBeingWritten_; }
   const std::vector<Caveat>& caveats() const { return caveats_; }
 
+  /// The bytes that entries have their offsets in.
+  std::shared_ptr<const MappedFile> map() const;
   /// In order of stream and sequence.
   std::span<const Entry> chunksOf(Lane lane) const;
   /// The whole lane at once. See also LaneReader.
@@ -79,6 +89,8 @@ private:
   void indexChunks(std::string_view bytes);
 
   std::filesystem::path path_;
+  std::shared_ptr<const MappedFile> held_;
+  bool wasBeingWritten_ = false;
   uint64_t startUnixNs_ = 0;
   uint64_t size_ = 0;
   uint64_t stepCount_ = 0;

@@ -87,6 +87,12 @@ std::optional<TailStatus> readTailStatus(const std::filesystem::path& tail) {
   return status;
 }
 
+bool isTailAlive(const std::filesystem::path& tail) {
+  const OpenTail file(tail, O_RDONLY);
+  const std::optional<TailStatus> status = file.status();
+  return status && file.timeIfAlive(*status);
+}
+
 void stampIfAlive(const std::filesystem::path& tail) {
   const OpenTail file(tail, O_RDWR);
   if (const std::optional<TailStatus> status = file.status())

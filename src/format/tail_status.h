@@ -71,6 +71,8 @@ struct LastSeenRecord {
 
 /// The status of a tail file, if it has one. While the process lives, `aliveNs` is the present.
 std::optional<TailStatus> readTailStatus(const std::filesystem::path& tail);
+/// Whether its process is alive on this machine.
+bool isTailAlive(const std::filesystem::path& tail);
 /// Notes the present in the tail of a live process, for after its death.
 void stampIfAlive(const std::filesystem::path& tail);
 

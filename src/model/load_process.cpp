@@ -39,7 +39,8 @@ public:
   Loader(const ProcessFile& file, std::optional<StepIndex> only, ReadUntil until)
       : lane_(file, Lane::Events), only_(only), mayStop_(until == ReadUntil::StepEnds),
         // Lost chunks may have defined ids too. The bound keeps a wild one from using up memory.
-        idLimit_(lane_.rawSize() / 4 + 100'000), stepLimit_(file.stepCount()) {
+        idLimit_(lane_.rawSize() / 4 + 100'000), stepLimit_(file.stepCount()),
+        wasBeingWritten_(file.wasBeingWritten()) {
     process_.startUnixNs = file.startUnixNs();
     process_.caveats = file.caveats();
     // The count is only what the headers claim.
@@ -51,8 +52,10 @@ public:
   Process load() && {
     mergeStreams();
     process_.isReadInPart = stopped_;
-    if (process_.state != ProcessState::Finished && process_.host == hostName() &&
-        processStartTicks(process_.pid) == startTicks_)
+    // One that has ended since its file was opened lacks its end here, but was not killed.
+    if (process_.state != ProcessState::Finished &&
+        (wasBeingWritten_ ||
+         (process_.host == hostName() && processStartTicks(process_.pid) == startTicks_)))
       process_.state = ProcessState::Running;
     linkAcrossThreads();
     if (!only_)
@@ -435,6 +438,7 @@ private:
   bool stopped_ = false;
   size_t idLimit_ = 0;
   size_t stepLimit_ = 0;
+  bool wasBeingWritten_ = false;
   Process process_;
   StepIndex stepCount_ = 0;
   size_t finishedSteps_ = 0;

@@ -26,19 +26,30 @@ format::DirectoryListing listFor(const fs::path& path) {
   return one;
 }
 
+/// Mappings are few, and a comparison opens two recordings.
+format::Holding holdingOf(size_t process, format::Holding wanted) {
+  return process < 20'000 ? wanted : format::Holding::ByName;
+}
+
+/// A replay is held, as any other query may put a fuller one in its place.
+std::optional<format::ProcessFile> openReplayOf(fs::path file, size_t process) {
+  if (!fs::exists(file.replace_extension(format::replayedExtension)))
+    return std::nullopt;
+  return format::ProcessFile(file, {}, holdingOf(process, format::Holding::Mapped));
+}
+
 } // namespace
 
-Recording::Recording(const fs::path& path) : path_(path) {
+Recording::Recording(const fs::path& path, format::Holding holding) : path_(path) {
   const format::DirectoryListing listing = listFor(path);
   if (!listing.isRecording())
     fail("{} is not a recording: expected a folder of {} files", path.string(),
          format::processExtension);
   for (const auto& [file, tails] : listing.processes)
-    if (const fs::path replayed = fs::path(file).replace_extension(format::replayedExtension);
-        !listing.forReplay.empty() && fs::exists(replayed))
-      files_.emplace_back(replayed, std::span<const fs::path>());
+    if (auto replay = listing.forReplay.empty() ? std::nullopt : openReplayOf(file, files_.size()))
+      files_.push_back(std::move(*replay));
     else
-      files_.emplace_back(file, tails);
+      files_.emplace_back(file, tails, holdingOf(files_.size(), holding));
   std::ranges::stable_sort(files_, {}, &format::ProcessFile::startUnixNs);
   for (const format::ProcessFile& file : files_)
     firstStepIds_.push_back(firstStepIds_.back() + file.stepCount());
@@ -51,6 +62,27 @@ Recording::Recording(const fs::path& path) : path_(path) {
   if (!listing.orphans.empty())
     caveats_.push_back({"orphan_tails", "a tail file has lost its process file, and is left out",
                         listing.orphans.size()});
+}
+
+Recording Recording::withNewReplays() const {
+  Recording copy = *this;
+  for (size_t i = 0; i < files_.size(); ++i)
+    if (auto replay = openReplayOf(files_[i].path(), i);
+        replay && replay->stepCount() == files_[i].stepCount())
+      copy.files_[i] = std::move(*replay);
+  return copy;
+}
+
+bool Recording::isOutdated() const {
+  if (!fs::exists(path_))
+    return true;
+  const format::DirectoryListing listing = listFor(path_);
+  return listing.processes.size() != files_.size() ||
+         std::ranges::any_of(files_, [&](const format::ProcessFile& file) {
+           return file.wasBeingWritten() ||
+                  !listing.processes.contains(
+                      fs::path(file.path()).replace_extension(format::processExtension));
+         });
 }
 
 uint64_t Recording::size() const {

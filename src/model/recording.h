@@ -18,7 +18,13 @@ struct StepLocation {
 class Recording {
 public:
   /// Takes the folder, or one process file in it. Throws an Error for anything else.
-  explicit Recording(const std::filesystem::path& path);
+  explicit Recording(const std::filesystem::path& path,
+                     format::Holding holding = format::Holding::ByName);
+
+  /// A copy with the replays that were made since. Its steps have the same numbers.
+  Recording withNewReplays() const;
+  /// Whether processes have been recorded, or have gone, since it was opened.
+  bool isOutdated() const;
 
   const std::filesystem::path& path() const { return path_; }
   size_t processCount() const { return files_.size(); }

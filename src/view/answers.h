@@ -9,8 +9,8 @@
 namespace passtrace::view {
 
 /// The steps that ran on the group or changed it, and the IR that it started from.
-std::string pipelineAnswer(const Process& process, const UnitGroups& groups,
-                           const UnitGroup& group);
+std::string pipelineAnswer(const Recording& recording, const Process& process,
+                           const UnitGroups& groups, const UnitGroup& group);
 
 /// The groups that a step changed, itself or by the steps inside it.
 std::string changesAnswer(const Process& process, const UnitGroups& groups, StepIndex step);

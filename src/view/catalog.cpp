@@ -1,6 +1,7 @@
 #include "view/catalog.h"
 
 #include "analysis/queries/cells.h"
+#include "analysis/queries/damage.h"
 #include "analysis/queries/selection.h"
 #include "view/unit_groups.h"
 
@@ -22,6 +23,7 @@ ProcessRow describeProcess(const Recording& recording, const Process& process) {
           .directory = process.directory,
           .device = std::string(process.property(format::property::device)),
           .problem = problems.empty() ? std::nullopt : std::optional(problems[0].statement),
+          .damage = damageWarning(recording, process),
           .clock = countsSteps ? "steps" : clockOf(process),
           .isGpu = recording.file(process.index).has(format::Lane::Gpu),
           .start = countsSteps ? process.firstStepId
@@ -101,6 +103,7 @@ void writeJson(Json& json, const ProcessRow& row) {
       .field("file", row.file)
       .field("label", row.label)
       .field("problem", row.problem)
+      .field("damage", row.damage)
       .field("clock", row.clock.empty() ? std::nullopt : std::optional(row.clock))
       .field("is_gpu", row.isGpu)
       .field("start", row.start)

@@ -14,6 +14,7 @@ struct ProcessRow {
   std::string device;
   /// The first of its problems.
   std::optional<Statement> problem;
+  std::optional<std::string> damage;
   /// What `start` and `duration` count. Empty for nanoseconds.
   std::string clock;
   bool isGpu = false;

@@ -59,24 +59,30 @@ std::vector<std::string> OpenRecording::replayForWhy(const std::string& key,
 
 bool OpenRecording::fillIn(size_t index, Need need, const JobContext& job) const {
   const std::shared_ptr<Session> held = session();
-  const std::shared_ptr<OpenProcess> open = held->open(index);
-  const Process& process = open->process;
-  if (need == Need::Ir ? !awaitsReplay(process) : hasLineage(process))
+  const auto hasIt = [&](const Process& process) {
+    return need == Need::Ir ? !awaitsReplay(process) : hasLineage(process);
+  };
+  if (hasIt(held->open(index)->process))
     return false;
-  const Replayer obstacles(held->recording(), process);
-  requireConsent(held->recording(), process, job.mayRun);
+  // A command may have done the work meanwhile.
+  const Recording recording = held->recording().withNewReplays();
+  const Process process = recording.load(index);
+  if (hasIt(process))
+    return true;
+  const Replayer obstacles(recording, process);
+  requireConsent(recording, process, job.mayRun);
   const std::string text = fmt::format("replaying {}, which took {}", describeCompile(process),
                                        formatDuration(process.end));
   const auto progress = [&](uint64_t reached, uint64_t steps) {
     job.report(text, static_cast<double>(reached) / static_cast<double>(std::max(steps, 1UL)));
   };
   progress(0, 1);
-  fillInIr(held->recording(), process, {.lineage = need == Need::Lineage, .progress = progress});
+  fillInIr(recording, process, {.lineage = need == Need::Lineage, .progress = progress});
   return true;
 }
 
 void OpenRecording::reopen() {
-  auto fresh = std::make_shared<Session>(Recording(session()->recording().path()), sources_);
+  auto fresh = std::make_shared<Session>(session()->recording().withNewReplays(), sources_);
   const std::scoped_lock guard(lock_);
   session_ = std::move(fresh);
   ++generation_;

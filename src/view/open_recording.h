@@ -5,11 +5,11 @@
 
 namespace passtrace::view {
 
-/// A recording that the server shows, and opens again whenever a replay has added to it.
+/// A recording as it was when the server started, with what replays have added to it since.
 class OpenRecording {
 public:
   explicit OpenRecording(const std::string& path)
-      : session_(std::make_shared<Session>(Recording(path), sources_)) {}
+      : session_(std::make_shared<Session>(Recording(path, format::Holding::Mapped), sources_)) {}
 
   std::shared_ptr<Session> session() const;
   /// How often it was opened again. Units and versions may then have other numbers.

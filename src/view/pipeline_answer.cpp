@@ -1,3 +1,4 @@
+#include "analysis/queries/damage.h"
 #include "analysis/queries/selection.h"
 #include "analysis/queries/steps.h"
 #include "format/unknown_size.h"
@@ -28,7 +29,7 @@ public:
       : process_(process), groups_(groups), group_(group), focus_(group.units()),
         versions_(versionsOf(process, group)), whyNoIr_(whyNoIr(process)) {}
 
-  std::string write() && {
+  std::string write(const std::optional<std::string>& damage) && {
     const Unit& unit = process_.unit(group_.first());
     json_.beginObject()
         .field("key", keyOf(process_, group_))
@@ -37,6 +38,7 @@ public:
         .field("name", displayName(unit, symbolOf(process_, group_)))
         .field("kind", unit.kind)
         .field("file", process_.fileOf(group_.first()))
+        .field("damage", damage)
         .field("awaits_replay", awaitsReplay(process_));
     json_.key("steps").beginArray();
     for (const PipelineRow& row : rowsOf(process_, group_, versions_))
@@ -146,9 +148,9 @@ private:
 
 } // namespace
 
-std::string pipelineAnswer(const Process& process, const UnitGroups& groups,
-                           const UnitGroup& group) {
-  return PipelineWriter(process, groups, group).write();
+std::string pipelineAnswer(const Recording& recording, const Process& process,
+                           const UnitGroups& groups, const UnitGroup& group) {
+  return PipelineWriter(process, groups, group).write(damageWarning(recording, process));
 }
 
 std::string changesAnswer(const Process& process, const UnitGroups& groups, StepIndex step) {

@@ -73,7 +73,8 @@ void saveUnitGroup(Bundles& bundles, Session& session, OpenProcess& open, IrStor
   const Process& process = open.process;
   const std::string key = keyOf(process, group);
   const auto about = [&](const char* name) { return Request{name, {{"unit", key}}}; };
-  bundles.add(about("pipeline"), [&] { return pipelineAnswer(process, open.groups, group); });
+  bundles.add(about("pipeline"),
+              [&] { return pipelineAnswer(session.recording(), process, open.groups, group); });
   bundles.add(about("unit_decisions"), [&] { return session.decisions().ofGroup(open, group); });
   const std::vector<Version> versions = versionsOf(process, group);
   std::set<std::pair<const Version*, const Version*>> diffs;

@@ -19,6 +19,17 @@ AskToRun consent(bool agreed) {
   };
 }
 
+std::string outdatedAnswer(std::initializer_list<const OpenRecording*> recordings) {
+  std::vector<std::string> notices;
+  for (const OpenRecording* open : recordings)
+    if (const std::shared_ptr<Session> session = open != nullptr ? open->session() : nullptr;
+        session && session->recording().isOutdated())
+      notices.push_back(fmt::format("{} has changed since the viewer started, and is shown as it "
+                                    "was then. To see it as it is, start passtrace view again.",
+                                    session->recording().path().native()));
+  return Json().beginObject().field("notices", notices).endObject().take();
+}
+
 } // namespace
 
 Served::Served(const std::string& path, const std::optional<std::string>& otherPath, bool agreed,
@@ -48,6 +59,8 @@ std::string Served::answerAbout(OpenRecording& recording, const Request& request
     return sessionAnswer(recording.session()->recording(),
                          other_ ? &(request.aboutOther ? first_ : *other_).session()->recording()
                                 : nullptr);
+  if (name == "outdated")
+    return outdatedAnswer({&first_, other_ ? &*other_ : nullptr});
   if (name == "replay")
     return asJob([&recording, process = request.number("process")](const JobContext& job) {
       recording.replay(process, OpenRecording::Need::Ir, job);

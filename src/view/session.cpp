@@ -93,7 +93,7 @@ std::string Session::answerForUnit(const Request& request) {
   const auto [held, group] = findGroup(request.text("unit"));
   const Process& process = held->process;
   if (request.name == "pipeline")
-    return pipelineAnswer(process, held->groups, *group);
+    return pipelineAnswer(recording_, process, held->groups, *group);
   if (request.name == "unit_decisions")
     return decisions_.ofGroup(*held, *group);
   const auto newStore = [&] { return IrStore(recording_.file(process.index), process); };

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
-import { useAnswer, useGeneration } from "./data/client";
+import { useAnswer } from "./data/client";
 import type { Session } from "./data/types";
 import { linkTo, navigate, useRoute } from "./route";
 import { toggleTheme, useTheme } from "./theme";
@@ -10,6 +10,7 @@ import { RecordingSwitch, rememberedPlace } from "./views/compare/sides";
 import { DecisionsView } from "./views/decisions";
 import { GpuView } from "./views/gpu";
 import { KeyHelp } from "./views/key-help";
+import { OutdatedNotice } from "./views/outdated";
 import { OverviewView } from "./views/overview";
 import { PipelineView } from "./views/pipeline";
 import { TimelineView } from "./views/timeline";
@@ -43,7 +44,6 @@ export function App(): JSX.Element {
   const route = useRoute();
   const theme = useTheme();
   const { data: session, error } = useAnswer("session");
-  const generation = useGeneration();
   const help = useRef<HTMLDialogElement>(null);
 
   // A tab leads back to where its view was left.
@@ -99,9 +99,10 @@ export function App(): JSX.Element {
         <button onClick={toggleTheme}>{theme === "dark" ? "Light" : "Dark"}</button>
         <button onClick={() => help.current?.showModal()}>Keys</button>
       </header>
+      {session && !session.saved && <OutdatedNotice />}
       <main>
         {session && name ? (
-          <CurrentView key={`${name} ${generation}`} name={name} session={session} />
+          <CurrentView key={name} name={name} session={session} />
         ) : (
           <Pending error={error} />
         )}

@@ -39,19 +39,10 @@ function restoreScrolls(): void {
 for (const type of ["wheel", "pointerdown", "keydown"])
   addEventListener(type, () => unrestored.clear(), { capture: true, passive: true });
 
-function noteScrolls(): void {
-  for (const [name, element] of scrollers())
-    current.scrolls.set(name, unrestored.get(name) ?? [element.scrollLeft, element.scrollTop]);
-}
-
-function startRestoring(): void {
-  unrestored = new Map(current.scrolls);
-  requestAnimationFrame(restoreScrolls);
-}
-
 /** Call it when the browser has moved to another entry of its history, before that is drawn. */
 export function enterVisit(view: string): void {
-  noteScrolls();
+  for (const [name, element] of scrollers())
+    current.scrolls.set(name, unrestored.get(name) ?? [element.scrollLeft, element.scrollTop]);
   const known = visits.get(history.state as number);
   const state = new Map(view === current.view ? current.state : []);
   current = known ?? { view, scrolls: new Map(), state };
@@ -60,13 +51,8 @@ export function enterVisit(view: string): void {
     visits.set(id, current);
     history.replaceState(id, "");
   }
-  startRestoring();
-}
-
-/** Call it before the view is built anew. */
-export function keepScrolls(): void {
-  noteScrolls();
-  startRestoring();
+  unrestored = new Map(current.scrolls);
+  requestAnimationFrame(restoreScrolls);
 }
 
 /** State that lasts while the view does, and that Back restores. */

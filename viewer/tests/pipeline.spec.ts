@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, type Page } from "@playwright/test";
-import { shownIr, shownWhy, test } from "./workspace";
+import { shownIr, test } from "./workspace";
 
 interface StepRow {
   step: number;
@@ -96,7 +96,6 @@ test("an instruction keeps its mark from pass to pass, with its history and sour
     .getByText(/shl|mul nsw i32 %\d+, 8/)
     .last()
     .click();
-  await shownWhy(page);
   const blame = page.getByRole("complementary", { name: "Blame" });
   await expect(blame.locator(".source .selected")).toContainText("int scaled = values[i] * 8;");
   const history = blame.getByRole("region", { name: "History" });
@@ -130,7 +129,6 @@ test("MLIR is followed into the dialect that replaces it", async ({ page, worksp
   await expect(passName(page)).toHaveText("Canonicalizer");
   await expect(ir.locator(".removed", { hasText: /arith.addi .*c0_i32/ })).toHaveCount(1);
   await ir.getByText("memref.load").last().click();
-  await shownWhy(page);
   await page.keyboard.press("j");
   await expect(passName(page)).toHaveText(/SCFToControlFlow/);
   await expect(page.locator(".step-notes")).toContainText("pattern");

@@ -37,3 +37,14 @@ test("the theme follows the system until it is chosen", async ({ page, workspace
   await page.reload();
   await expect(page.locator("html")).toHaveCSS("color-scheme", "light");
 });
+
+test("a damaged recording has the command line's warning", async ({ page, workspace }) => {
+  const address = await workspace.serve("cut");
+  const warnings = workspace.warnings("steps", "cut", "--unit", "norm");
+  expect(warnings).toHaveLength(1);
+  for (const view of ["timeline", "pipeline?symbol=norm"]) {
+    await page.goto(`${address}#/${view}`);
+    await expect(page.locator("canvas, [data-version]").first()).toBeVisible();
+    await expect(page.locator(".notice")).toHaveText(warnings);
+  }
+});

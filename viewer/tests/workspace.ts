@@ -30,6 +30,7 @@ const recipes = {
     "$ROOT/tests/compilers/scale.mlir" --iree-hal-target-device=hip --iree-rocm-target=gfx942`,
   triton: `TRITON_CACHE_DIR=triton-cache passtrace record -o triton -- \
     "$ROOT/build/hosts/triton/bin/python" -B "$ROOT/tests/compilers/scale_kernel.py" hip`,
+  cut: `passtrace record -o cut -- clang-22 -O2 -c poly.c && printf junk | tee -a cut/*.ptrace`,
   nothing: "passtrace record -o nothing -- true",
   odd: String.raw`{ printf '\357\273\277'; sed 's/$/\r/' poly.c; } > 'größe & #1+.c' &&
     passtrace record -o odd -- clang-22 -O1 -g -c 'größe & #1+.c'`,
@@ -73,7 +74,7 @@ type Name = keyof typeof recipes;
 /** A folder in which real compilers are recorded, and the viewers that serve it. */
 export class Workspace {
   readonly folder = mkdtempSync(join(tmpdir(), "passtrace-viewer-"));
-  private readonly servers: ChildProcess[] = [];
+  private readonly children: ChildProcess[] = [];
   private readonly addresses = new Map<string, Promise<string>>();
 
   constructor() {
@@ -109,6 +110,13 @@ export class Workspace {
     });
   }
 
+  /** Starts a shell command that ends with the workspace, if not before. */
+  spawn(script: string): ChildProcess {
+    const child = spawn("sh", ["-c", script], { cwd: this.folder, env, stdio: "ignore" });
+    this.children.push(child);
+    return child;
+  }
+
   /** What a command says on its standard error. */
   warnings(...words: string[]): string[] {
     const { stderr } = spawnSync("passtrace", words, { cwd: this.folder, env, encoding: "utf8" });
@@ -129,7 +137,7 @@ export class Workspace {
       env: { ...env, ...variables },
       stdio: ["ignore", "pipe", "ignore"],
     });
-    this.servers.push(server);
+    this.children.push(server);
     for await (const line of createInterface(server.stdout)) return line;
     throw new Error(`passtrace view ${words.join(" ")} printed no address`);
   }
@@ -151,7 +159,7 @@ export class Workspace {
   }
 
   close(): void {
-    for (const server of this.servers) server.kill();
+    for (const child of this.children) child.kill();
     rmSync(this.folder, { recursive: true });
   }
 }
@@ -181,8 +189,6 @@ export const test = base.extend<object, { workspace: Workspace }>({
         /^(file:|data:|http:\/\/127\.0\.0\.1:)/.test(request.url()) || faults.push(request.url()),
     );
     await provide(page);
-    // A replay that is left running would reload the next test's page.
-    if (/[?&]line=/.test(page.url())) await shownWhy(page);
     expect(faults).toEqual([]);
   },
 });
@@ -194,7 +200,7 @@ export async function shownIr(page: Page): Promise<Locator> {
   return ir;
 }
 
-/** Waits for the replay that a click on an instruction starts. The page then loads its view anew. */
+/** Waits for the replay that a click on an instruction starts. */
 export async function shownWhy(page: Page): Promise<void> {
   const why = page.getByRole("region", { name: "Why" });
   await expect(why.locator(".event, .aside").first()).toBeAttached();

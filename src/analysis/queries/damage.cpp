@@ -17,4 +17,9 @@ std::optional<std::string> damageWarning(const std::vector<Caveat>& caveats) {
   return printable(loss->explanation) + "; `passtrace report` lists all that is missing";
 }
 
+std::optional<std::string> damageWarning(const Recording& recording, const Process& process) {
+  const std::optional<std::string> ofWhole = damageWarning(recording.caveats());
+  return ofWhole ? ofWhole : damageWarning(process.caveats);
+}
+
 } // namespace passtrace

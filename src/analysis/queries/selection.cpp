@@ -1,5 +1,6 @@
 #include "analysis/queries/selection.h"
 
+#include "analysis/queries/damage.h"
 #include "support/demangle.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -35,11 +36,13 @@ std::vector<std::string> passNames(const Process& process) {
 }
 
 [[noreturn]] void failWithNearest(std::string_view what, std::string_view wanted,
-                                  const std::vector<std::string>& names) {
+                                  const std::vector<std::string>& names,
+                                  const std::optional<std::string>& damage) {
   std::string nearest;
   for (const std::string& name : nearestMatches(wanted, names))
     nearest += "\n  " + printable(name);
-  fail("there is no {} '{}'{}{}", what, printable(wanted),
+  fail("there is no {} '{}'{}{}{}", what, printable(wanted),
+       damage ? fmt::format(", unless it was lost ({})", *damage) : "",
        nearest.empty() ? "" : "; the nearest are:", nearest);
 }
 
@@ -48,12 +51,14 @@ std::vector<std::string> passNames(const Process& process) {
                                   std::vector<std::string> (*namesIn)(const Process&)) {
   std::mutex lock;
   std::vector<std::string> best;
+  std::optional<std::string> damage;
   recording.visitInParallel([&](const Process& process) {
     const std::vector<std::string> nearest = nearestMatches(wanted, namesIn(process));
     const std::scoped_lock guard(lock);
     best.insert(best.end(), nearest.begin(), nearest.end());
+    damage = std::max(damage, damageWarning(recording, process));
   });
-  failWithNearest(what, wanted, best);
+  failWithNearest(what, wanted, best, damage);
 }
 
 } // namespace
@@ -122,7 +127,7 @@ void failUnknownUnit(const Recording& recording, std::string_view wanted) {
 }
 
 void failUnknownUnit(const Process& process, std::string_view wanted) {
-  failWithNearest("unit", wanted, unitNames(process));
+  failWithNearest("unit", wanted, unitNames(process), damageWarning(process.caveats));
 }
 
 void failUnknownPass(const Recording& recording, std::string_view wanted) {

@@ -3,13 +3,18 @@
 #include "format/directory.h"
 #include "format/kept_content.h"
 #include "format/replay_records.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace passtrace {
 
 format::ProcessFile originalOf(const format::ProcessFile& file) {
-  if (file.path().extension() != format::replayedExtension)
-    return file;
   const auto path = std::filesystem::path(file.path()).replace_extension(format::processExtension);
+  if (!std::filesystem::exists(path))
+    fail("{} was recorded again or removed after it was opened, so nothing can be replayed",
+         printable(path.parent_path().native()));
+  if (path == file.path())
+    return file;
   return {path, format::listRecording(path.parent_path()).processes[path]};
 }
 

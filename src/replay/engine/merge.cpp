@@ -83,11 +83,11 @@ private:
   };
 
   void copyChunks(const ProcessFile& file, Lane lane) {
-    const MappedFile mapping(file.path());
+    const std::shared_ptr<const MappedFile> mapping = file.map();
     for (const ProcessFile::Entry& chunk : file.chunksOf(lane))
       if (chunk.tail.empty())
         bytes_.append(bytesOf(chunk.header))
-            .append(mapping.bytes().substr(chunk.offset, chunk.header.storedSize));
+            .append(mapping->bytes().substr(chunk.offset, chunk.header.storedSize));
       else
         bytes_ += makeChunk(chunk.header, chunk.tail, fastCompression);
   }

@@ -48,6 +48,8 @@ export interface Pipeline {
   name: string;
   kind: string;
   file: string;
+  /** The warning of the command line, if some of the recording is lost. */
+  damage: string | null;
   awaits_replay: boolean;
   steps: PipelineStep[];
 }

@@ -8,6 +8,8 @@ export interface ProcessRow {
   label: string;
   /** The first of those that `passtrace report` lists for it. */
   problem: Statement | null;
+  /** The warning of the command line, if some of its records are lost. */
+  damage: string | null;
   /** Set where its axis counts something other than nanoseconds: cycles, instructions or steps. */
   clock: string | null;
   is_gpu: boolean;

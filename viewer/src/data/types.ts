@@ -11,6 +11,7 @@ import type { TimelineAnswers } from "./timeline-types";
 
 export interface Answers extends OverviewAnswers, TimelineAnswers, ComparisonAnswers {
   session: Session;
+  outdated: { notices: string[] };
   replay: object;
   units: Listing<UnitRow>;
   pipeline: Pipeline;

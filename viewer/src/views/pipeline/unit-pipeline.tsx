@@ -143,6 +143,7 @@ export function UnitPipeline({ pipeline, session }: Props): JSX.Element {
     <div class={showsBlame ? "pipeline with-blame" : "pipeline"}>
       <StepPane pipeline={pipeline} index={index} />
       <section class="pane" ref={ref}>
+        {pipeline.damage && <p class="notice">{pipeline.damage}</p>}
         <div class="bar step-head">
           <div class="group">
             <button aria-label="Previous change" title="Previous change (k)" onClick={go(-1)}>

@@ -79,6 +79,7 @@ function Chart({ processes, leftOut, saved, children }: ChartProps): JSX.Element
   const from = processes[0]?.start ?? 0;
   const to = processes.reduce((last, row) => Math.max(last, row.start + row.duration), from + 1);
   const steps = processes.reduce((sum, row) => sum + row.steps, 0);
+  const damage = processes.find((row) => row.damage)?.damage;
   const troubled = processes.filter((row) => row.problem && row.problem.label !== "Running").length;
   return (
     <>
@@ -97,6 +98,7 @@ function Chart({ processes, leftOut, saved, children }: ChartProps): JSX.Element
           Zoom out
         </button>
       </div>
+      {damage && <p class="notice">{damage}</p>}
       {error && <p class="notice failure">{error}</p>}
       <FlameChart
         label="Timeline"

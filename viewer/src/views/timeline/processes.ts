@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import { ask, type Result } from "../../data/client";
+import { ask, useGeneration, type Result } from "../../data/client";
 import type { ProcessRow, Timeline } from "../../data/timeline-types";
 import { plural } from "../../model/format";
 import { formatLength } from "../../model/process-tracks";
@@ -53,13 +53,16 @@ export function useTimelines(wanted: number[]): {
   timelines: ReadonlyMap<number, Result<Timeline>>;
   loading: boolean;
 } {
-  const [timelines, setTimelines] = useState(new Map<number, Result<Timeline>>());
-  const missing = wanted.find((process) => !timelines.has(process));
+  const [timelines, setTimelines] = useState(
+    new Map<number, Result<Timeline> & { generation: number }>(),
+  );
+  const generation = useGeneration();
+  const missing = wanted.find((process) => timelines.get(process)?.generation !== generation);
   useEffect(() => {
     if (missing === undefined) return;
     void ask("timeline", { process: missing }).then((result) =>
-      setTimelines((old) => new Map(old).set(missing, result)),
+      setTimelines((old) => new Map(old).set(missing, { ...result, generation })),
     );
-  }, [missing]);
+  }, [missing, generation]);
   return { timelines, loading: missing !== undefined };
 }
