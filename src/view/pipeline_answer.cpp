@@ -134,6 +134,10 @@ private:
       return "the version before it is not known exactly, so earlier steps may have a part in this";
     if (row.changesInside == 0)
       return "";
+    if (!step.irWatched && !row.madeIt && !step.outputKnown)
+      return fmt::format("the IR of this step was not kept: {}; below is all that changed from the "
+                         "first to the last of {} whose IR was",
+                         whyNoIr_, inside);
     return fmt::format("below is what {}{} changed", row.madeIt ? "this step and " : "", inside);
   }
 

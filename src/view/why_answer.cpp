@@ -43,8 +43,26 @@ std::vector<ChainRow> chainAt(Session& session, const AddressedLine& line) {
                  line.version, Folding::FoldTrivial);
 }
 
+/// As much of the line as `--grep` is sure to find. That sees the debug information which a chain
+/// leaves out, and has other numbers for `!N` and `#N`.
+std::string textToFind(const AddressedLine& line) {
+  constexpr size_t longest = 200;
+  Track& track = *line.life.track;
+  const LinePlace place = track.placeOf(line.life.index, line.version).value();
+  const std::string whole = printPlaces(track.printer(), {&place, 1})[0].text;
+  std::string text = textOf(line.life, line.version).substr(0, longest);
+  if (track.level() != Level::Asm)
+    text = text.substr(0, text.find_first_of("!#", 1));
+  while (!contains(whole, text) || text.ends_with(' ') || text.ends_with(','))
+    text.pop_back();
+  return text;
+}
+
 std::string whyCommand(const Recording& recording, const AddressedLine& line) {
-  const Track& track = *line.life.track;
+  Track& track = *line.life.track;
+  // `why` takes such a function as it stood before.
+  if (track.losesBody(line.version))
+    return "";
   std::vector<std::string> words{
       "--unit",
       track.set().process().nameAt(track.unitOf(line.version), track.momentOf(line.version)),
@@ -54,7 +72,7 @@ std::string whyCommand(const Recording& recording, const AddressedLine& line) {
     words.insert(words.end(), {"--step", std::to_string(*step)});
   else if (line.version + 1 != track.versionCount())
     return "";
-  words.push_back("--grep=" + textOf(line.life, line.version));
+  words.push_back("--grep=" + textToFind(line));
   return commandFor("why", recording, words);
 }
 

@@ -257,3 +257,16 @@ test("someone else's recording runs nothing without --yes", async ({ page, works
   await expect(await shownIr(page)).toContainText("br label");
   expect(isReplayed()).toBe(true);
 });
+
+test("a pass manager whose IR was filtered out says so", async ({ page, workspace }) => {
+  const address = await workspace.serve("filtered");
+  const words = ["--unit", "norm", "--changed"];
+  const [inner] = workspace.rows<{ parent: number }>("steps", "filtered", ...words);
+  expect(() => workspace.passtrace("diff", "filtered", "--step", `${inner?.parent}`)).toThrow(
+    "was not kept: the recording was made with --filter-pass",
+  );
+  await page.goto(`${address}#/pipeline?step=${inner?.parent}&symbol=norm`);
+  await expect(page.locator(".step-notes")).toContainText(
+    "was not kept: the recording was made with --filter-pass",
+  );
+});

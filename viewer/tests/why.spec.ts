@@ -15,6 +15,10 @@ interface WhyRow {
 
 const chainOf = (page: Page) => page.getByRole("region", { name: "Why" }).locator(".event");
 
+/** Each query numbers metadata in the order in which it meets it. */
+const withAnyNumbers = (text: string) =>
+  new RegExp(`^${text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&").replace(/!\d+/g, "!\\d+")}$`);
+
 /** Runs the command that the page offers, and expects the page to have its first chain. */
 async function expectSameChain(
   page: Page,
@@ -28,7 +32,7 @@ async function expectSameChain(
     .filter((row) => row.instruction === 1);
   const chain = chainOf(page);
   await expect(chain.locator(".event-head .tag")).toHaveText(rows.map((row) => row.event));
-  await expect(chain.locator("> .mono")).toHaveText(rows.map((row) => row.text));
+  await expect(chain.locator("> .mono")).toHaveText(rows.map((row) => withAnyNumbers(row.text)));
   await expect(chain.locator("b")).toHaveText(
     rows.map((row) => (row.event === "source" ? (row.location ?? "") : row.pass)),
   );
@@ -66,6 +70,24 @@ test("a click on assembly replays, and leads back to the source", async ({ page,
   await chainOf(page).filter({ hasText: "(input)" }).click();
   await expect(page.getByRole("heading", { name: "square" })).toBeVisible();
   await expect((await shownIr(page)).locator(".selected")).toContainText("mul nsw");
+});
+
+test("the command finds a line that has metadata", async ({ page, workspace }) => {
+  const address = await workspace.serve("unasked");
+  const steps = workspace.rows<WhyRow>("steps", "unasked", "--unit", "scale", "--changed");
+  for (const pass of [/SROA/, /Instruction Selection/]) {
+    const step = steps.find((row) => pass.test(row.pass))?.step;
+    await page.goto(`${address}#/pipeline?step=${step}&symbol=scale&context=all`);
+    await expect(page.locator(".pass-name")).toHaveText(pass);
+    await (
+      await shownIr(page)
+    )
+      .locator(".cell", { hasText: /load.*!tbaa/ })
+      .last()
+      .click();
+    await shownWhy(page);
+    expect((await expectSameChain(page, workspace))[0]?.text).toContain("!tbaa");
+  }
 });
 
 test("origins are those of the command line", async ({ page, workspace }) => {

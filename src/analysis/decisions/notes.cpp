@@ -19,7 +19,8 @@ NoDecisions explainNoDecisions(const Recording& recording) {
     if (!recording.file(i).has(format::Lane::Gpu))
       (process.directory.empty() ? hasImports : hasRecorded) = true;
   }
-  const std::string none = printable(recording.path().native()) + " holds no decisions";
+  const std::string none =
+      "the recording " + printable(recording.path().native()) + " holds no decisions";
   if (hasRecorded)
     return {none + "; they are recorded on request", "passtrace record --decisions -- COMMAND"};
   if (hasImports)

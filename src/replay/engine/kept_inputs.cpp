@@ -11,7 +11,7 @@ namespace passtrace {
 format::ProcessFile originalOf(const format::ProcessFile& file) {
   const auto path = std::filesystem::path(file.path()).replace_extension(format::processExtension);
   if (!std::filesystem::exists(path))
-    fail("{} was recorded again or removed after it was opened, so nothing can be replayed",
+    fail("nothing can be replayed, as {} was recorded again or removed after it was opened",
          printable(path.parent_path().native()));
   if (path == file.path())
     return file;
