@@ -147,9 +147,9 @@ bool belongsInBlocks(std::string_view line) {
 bool belongsInMachineCode(std::string_view line) {
   line = ir::withoutSlotIndex(line);
   return line.empty() || isIndentedCode(line) || line[0] == ';' ||
-         startsWithAny(line, {"bb.", "Function Live Ins",
-                              "Frame Objects:", "Constant Pool:", "Jump Tables:", "%jump-table.",
-                              "save/restore points:", "save points", "restore points", machineEnd});
+         startsWithAny(line, {"bb.", "Function Live Ins", "Frame Objects:", "Constant Pool:",
+                              "Jump Tables:", "%jump-table.", "save/restore points:", "save points",
+                              "restore points", "%bb.", machineEnd});
 }
 
 std::string_view withoutNote(std::string_view function) {

@@ -131,7 +131,7 @@ private:
       return "this step deleted the unit" +
              (row.changesInside != 0 ? fmt::format(", after {} had changed it", inside) : "");
     if (row.madeIt && row.version->change->step == noStep && changed != true)
-      return "the version before it is not known exactly, so earlier steps may have a part in this";
+      return std::string(inexactDiffNote);
     if (row.changesInside == 0)
       return "";
     if (!step.irWatched && !row.madeIt && !step.outputKnown)

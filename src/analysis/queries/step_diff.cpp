@@ -21,6 +21,17 @@ std::string rangeOf(std::span<const ir::DiffLine> hunk, uint32_t start, ir::Diff
   return fmt::format("{},{}", count == 0 ? start : start + 1, count);
 }
 
+/// Those that were found changed after the step, where it is not known that it changed any.
+std::vector<UnitId> unitsFoundChangedAfter(const Process& process, const Step& step) {
+  std::set<UnitId> units;
+  for (auto i = static_cast<size_t>(step.before); i < static_cast<size_t>(step.after); ++i)
+    if (const Change& change = process.changes[i];
+        !step.changed() && change.step == noStep &&
+        process.changeAt(change.unit, step.before) != nullptr)
+      units.insert(change.unit);
+  return {units.begin(), units.end()};
+}
+
 } // namespace
 
 std::vector<UnitId> unitsChangedBy(const Process& process, StepIndex index) {
@@ -85,7 +96,10 @@ std::vector<std::pair<UnitAt, UnitAt>> sidesOfStep(const IrStore& store, StepInd
   } else {
     // A pass that replaces a function by another of the same name has, to a reader, changed it.
     std::map<std::string, size_t> halves;
-    for (const UnitId changed : unitsChangedBy(process, index)) {
+    std::vector<UnitId> units = unitsChangedBy(process, index);
+    if (units.empty())
+      units = unitsFoundChangedAfter(process, step);
+    for (const UnitId changed : units) {
       const UnitId was = store.keptAt(changed, step.before) ? changed : UnitId::None;
       const UnitId is = store.keptAt(changed, step.after) ? changed : UnitId::None;
       pairs.emplace_back(was, is);

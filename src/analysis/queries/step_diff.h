@@ -40,6 +40,10 @@ UnitDiff diffUnit(IrStore& store, UnitAt before, UnitAt after,
 constexpr std::string_view unseenChangeNote =
     "only numbering, or metadata that the text refers to, changed";
 
+/// What to say of a diff that is not known to be the work of its step alone.
+constexpr std::string_view inexactDiffNote =
+    "the version before it is not known exactly, so earlier steps may have a part in this";
+
 /// The units changed by the step and the steps in it, in order of first change.
 std::vector<UnitId> unitsChangedBy(const Process& process, StepIndex index);
 

@@ -63,8 +63,12 @@ public:
     else
       emit(render(diffRange(keepUntilExit<ProcessWithIr>(recording, first.process).store(), *unit_,
                             first.step, last.step)));
+    if (printedSome_ && isInexact_)
+      printNote(inexactDiffNote);
     if (!printedSome_)
-      printNote(touchedSome_ ? unseenChangeNote : "nothing changed");
+      printNote(touchedSome_ ? unseenChangeNote
+                : isKnown_   ? "nothing changed"
+                             : "no change was seen, but the recording does not rule one out");
     return Done;
   }
 
@@ -73,6 +77,10 @@ private:
   void printStep(IrStore& store) {
     const auto sides = sidesOfStep(store, 0, unit_);
     touchedSome_ = !sides.empty();
+    isKnown_ = store.process().steps[0].changed().has_value();
+    for (const auto& [before, after] : sides)
+      isInexact_ |= before.unit != UnitId::None && after.unit != UnitId::None &&
+                    store.process().changeAt(after.unit, after.moment)->step == noStep;
     const auto renderUnit = [&](size_t i) {
       const auto [before, after] = sides[i];
       UnitDiff diff = diffUnit(store, before, after);
@@ -125,6 +133,9 @@ private:
   std::optional<uint64_t> elementLimit_;
   bool origins_ = false;
   bool json_ = false;
+  /// Whether the recording tells if the step changed anything.
+  bool isKnown_ = true;
+  bool isInexact_ = false;
   bool touchedSome_ = false;
   bool printedSome_ = false;
   Replaying replaying_;

@@ -1,0 +1,24 @@
+// RUN: clang -O2 -c %s -mllvm -print-changed 2> log && passtrace import log -o rec
+// RUN: passtrace report rec | not grep 'were not IR'
+// RUN: step=$(passtrace steps rec --pass shrink-wrap --unit twice --json | jq .step)
+// RUN: grep -m1 -A3 '^save points:' log > expected
+// RUN: passtrace show rec --step $step | grep -A3 '^save points:' | diff expected -
+
+// An analysis, which gets no dump, may also set a machine function's properties.
+// RUN: passtrace steps rec --json | jq -s 'map(select(.changed == null and .level == "mir"))' > unknown
+// RUN: step=$(jq 'map(select(.pass | test("Eliminate PHI")))[0].step' unknown)
+// RUN: passtrace diff rec --step $step 2>&1 | FileCheck %s
+// CHECK-DAG: -# Machine code for function same: IsSSA
+// CHECK-DAG: +# Machine code for function same: NoPHIs
+// CHECK-DAG: earlier steps may have a part in this
+
+int same(int n) { return n; }
+
+int work(int*);
+
+int twice(int n) {
+  if (n == 0)
+    return 0;
+  int cell = n;
+  return work(&cell) + work(&cell);
+}
