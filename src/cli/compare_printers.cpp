@@ -14,6 +14,11 @@
 namespace passtrace::cli {
 namespace {
 
+/// XLA's MLIR has no file.
+std::string inFile(const std::string& file) {
+  return file.empty() ? "" : " in " + file;
+}
+
 constexpr size_t operationsShown = 8;
 
 std::string amountText(std::string_view metric, std::optional<uint64_t> amount) {
@@ -188,7 +193,7 @@ void printDivergences(const Comparison& comparison, const ComparisonLayout& layo
     if (row.diff && (layout.diffLines == SIZE_MAX || !isShownAsCause(row))) {
       printLine();
       printHeading(
-          fmt::format("{} in {}, at {}", demangle(row.unit), row.file, row.firstDiffersAt()));
+          fmt::format("{}{}, at {}", demangle(row.unit), inFile(row.file), row.firstDiffersAt()));
       if (row.kind == DivergenceKind::Reaction)
         printLine(printable(row.text()));
       printDiff(*row.diff, 3, layout.diffLines);
@@ -238,8 +243,8 @@ void printComparison(const Comparison& comparison, const ComparisonLayout& layou
   for (const ComparedFunction& function : comparison.functions) {
     if (function.curve.empty())
       continue;
-    printHeading(fmt::format("{} in {}: its instructions through both pipelines", nameOf(function),
-                             function.file));
+    printHeading(fmt::format("{}{}: its instructions through both pipelines", nameOf(function),
+                             inFile(function.file)));
     printCurve(function.curve, comparison.order, layout.rows);
     if (function.cause)
       printCause(*function.cause, layout.diffLines);

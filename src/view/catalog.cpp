@@ -6,20 +6,29 @@
 #include "view/unit_groups.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 namespace passtrace::view {
 namespace {
 
+/// Empty where it has several and none stands for it, as a JIT has.
+std::string_view fileOfProcess(const Process& process) {
+  if (const std::string_view own = process.fileOf(UnitId::None); !own.empty())
+    return own;
+  std::set<std::string_view> files;
+  for (const Unit& unit : process.units)
+    if (unit.isFile)
+      files.insert(unit.name);
+  return files.size() == 1 ? *files.begin() : "";
+}
+
 ProcessRow describeProcess(const Recording& recording, const Process& process) {
-  std::string_view file = process.fileOf(UnitId::None);
-  for (size_t i = 1; file.empty() && i < process.units.size(); ++i)
-    file = process.fileOf(static_cast<UnitId>(i));
   const std::vector<Problem> problems = reportProblems(recording, process);
   const bool countsSteps = hasOnlyOrder(process);
   return {.process = process.index,
           .tool = process.tool,
-          .file = std::string(file),
+          .file = std::string(fileOfProcess(process)),
           .directory = process.directory,
           .device = std::string(process.property(format::property::device)),
           .problem = problems.empty() ? std::nullopt : std::optional(problems[0].statement),

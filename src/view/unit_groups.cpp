@@ -14,7 +14,7 @@ namespace {
 
 constexpr size_t noUnitGroup = SIZE_MAX;
 
-/// Also the units that passes ran on but whose IR was not kept. They are in order of creation.
+/// Also the units that passes ran on but whose IR was not kept.
 std::vector<Succession> allSuccessions(const Process& process) {
   std::vector<Succession> successions = successionsOf(process);
   std::vector<bool> listed(process.units.size());
@@ -28,87 +28,8 @@ std::vector<Succession> allSuccessions(const Process& process) {
     listed[static_cast<size_t>(owner)] = true;
     successions.push_back({owner});
   }
-  std::ranges::sort(successions, {}, [](const Succession& units) { return units.front(); });
   return successions;
 }
-
-/// Finds the function that another was lowered from, among the groups of its name.
-class Lowerings {
-public:
-  Lowerings(const Process& process, const std::vector<UnitGroup>& groups)
-      : process_(process), groups_(groups), firstSteps_(process.units.size(), noStep) {
-    for (StepIndex step = process.steps.size(); step-- > 0;)
-      firstSteps_[static_cast<size_t>(process.steps[step].unit)] = step;
-  }
-
-  /// An index into the groups, or `noUnitGroup`.
-  size_t sourceOf(UnitId unit) const {
-    size_t best = noUnitGroup;
-    auto [entry, end] = byName_.equal_range(process_.unit(unit).name);
-    for (; entry != end; ++entry)
-      if (const size_t group = entry->second;
-          leadsTo(groups_[group], unit) &&
-          (best == noUnitGroup || fitOf(groups_[best], unit) < fitOf(groups_[group], unit)))
-        best = group;
-    return best;
-  }
-
-  /// Call it for each succession that a group gets.
-  void add(size_t group) {
-    const UnitId last = groups_[group].successions.back().back();
-    if (process_.unit(last).isSymbol)
-      byName_.emplace(process_.nameAt(last, process_.lastMoment()), group);
-  }
-
-private:
-  bool leadsTo(const UnitGroup& group, UnitId id) const {
-    const Unit& above = process_.unit(group.successions.back().back());
-    const Unit& unit = process_.unit(id);
-    switch (unit.level) {
-    case Level::Asm: return above.level == Level::Mir;
-    case Level::Mir: return above.level == Level::Llvm && above.parent == unit.parent;
-    // What was translated may be linked with libraries, or read back, in another module.
-    case Level::Llvm:
-      return unit.isSymbol && (above.level == Level::Mlir
-                                   ? above.kind == "llvm.func"
-                                   : above.level == Level::Llvm && above.parent != unit.parent &&
-                                         process_.unit(group.first()).level == Level::Mlir);
-    default: return false;
-    }
-  }
-
-  /// Several targets or threads may compile functions of one name at once.
-  std::tuple<bool, bool, UnitId> fitOf(const UnitGroup& group, UnitId unit) const {
-    const UnitId above = group.successions.back().back();
-    const StepIndex ours = firstStepAround(unit);
-    const StepIndex theirs = firstStepAround(above);
-    StepIndex outer = ours;
-    while (outer != noStep && process_.pass(process_.steps[outer].pass).level != Level::Mlir)
-      outer = process_.steps[outer].parent;
-    return {process_.unit(above).parent == process_.unit(unit).parent ||
-                (outer != noStep && encloses(process_.steps[outer].unit, above)),
-            ours != noStep && theirs != noStep &&
-                process_.steps[ours].thread == process_.steps[theirs].thread,
-            above};
-  }
-
-  StepIndex firstStepAround(UnitId unit) const {
-    while (unit != UnitId::None && firstSteps_[static_cast<size_t>(unit)] == noStep)
-      unit = process_.unit(unit).parent;
-    return firstSteps_[static_cast<size_t>(unit)];
-  }
-
-  bool encloses(UnitId outer, UnitId unit) const {
-    while (unit > outer)
-      unit = process_.unit(unit).parent;
-    return unit == outer;
-  }
-
-  const Process& process_;
-  const std::vector<UnitGroup>& groups_;
-  std::vector<StepIndex> firstSteps_;
-  std::unordered_multimap<std::string_view, size_t> byName_;
-};
 
 /// Deleting a unit is news only if nothing takes its place. A machine function is always freed.
 bool isShown(const Process& process, const UnitGroup& group, const Change& change) {
@@ -129,14 +50,11 @@ std::vector<UnitId> UnitGroup::units() const {
 
 UnitGroups::UnitGroups(const Process& process)
     : process_(process), indexOfUnit_(process.units.size(), noUnitGroup) {
-  Lowerings lowerings(process, groups_);
-  for (Succession& succession : allSuccessions(process)) {
-    const size_t index = std::min(lowerings.sourceOf(succession.front()), groups_.size());
-    groups_.resize(std::max(groups_.size(), index + 1));
-    for (const UnitId unit : succession)
-      indexOfUnit_[static_cast<size_t>(unit)] = index;
-    groups_[index].successions.push_back(std::move(succession));
-    lowerings.add(index);
+  for (Lowering& lowering : groupByLowering(process, allSuccessions(process))) {
+    for (const Succession& succession : lowering)
+      for (const UnitId unit : succession)
+        indexOfUnit_[static_cast<size_t>(unit)] = groups_.size();
+    groups_.push_back({std::move(lowering)});
   }
   hashUnits();
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/blame/history.h"
+#include "analysis/blame/lowerings.h"
 #include "analysis/queries/step_diff.h"
 
 namespace passtrace::view {
@@ -8,8 +8,7 @@ namespace passtrace::view {
 /// What one pipeline follows: a function from its first IR, through the units that replaced it and
 /// the levels that it was lowered to, down to its assembly. Or a module, or any other unit.
 struct UnitGroup {
-  /// The lowest level comes last.
-  std::vector<Succession> successions;
+  Lowering successions;
   /// Unlike a unit's id, it stays the same when a replay fills in the recording.
   uint64_t hash = 0;
 

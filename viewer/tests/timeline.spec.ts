@@ -193,3 +193,9 @@ test("Back returns to the same scroll, zoom and bar, in a narrow window too", as
   await expect.poll(painted).toBe(before);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(640);
 });
+
+test("a JIT is not named after one of its modules", async ({ page, workspace }) => {
+  test.skip(!workspace.hasHost("jax"), "needs JAX");
+  const response = await page.request.get(`${await workspace.serve("modules")}api/processes`);
+  expect(await response.json()).toMatchObject({ rows: [{ label: "python", file: "" }] });
+});

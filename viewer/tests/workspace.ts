@@ -31,6 +31,7 @@ const recipes = {
   triton: `TRITON_CACHE_DIR=triton-cache passtrace record -o triton -- \
     "$ROOT/build/hosts/triton/bin/python" -B "$ROOT/tests/compilers/scale_kernel.py" hip`,
   cut: `passtrace record -o cut -- clang-22 -O2 -c poly.c && printf junk | tee -a cut/*.ptrace`,
+  modules: `passtrace record -o modules -- "$ROOT/build/hosts/jax/bin/python" -B "$ROOT/tests/compilers/tanh_loop.py"`,
   nothing: "passtrace record -o nothing -- true",
   odd: String.raw`{ printf '\357\273\277'; sed 's/$/\r/' poly.c; } > 'größe & #1+.c' &&
     passtrace record -o odd -- clang-22 -O1 -g -c 'größe & #1+.c'`,

@@ -87,15 +87,24 @@ private:
     Both<std::vector<std::string>> keys;
     for (const size_t side : {0, 1})
       for (const auto& [key, levels] : compiles[side]->symbolsIn(inputs[side]->file))
-        if (surveys_[side].chooses(compiles[side]->process.unit(levels.begin()->second->front())))
+        if (std::ranges::any_of(levels, [&](const auto& level) {
+              return surveys_[side].chooses(compiles[side]->process, level.second->front());
+            }))
           keys[side].push_back(key);
     const auto entryOf = [&](const std::string& keyA, const std::string& keyB) {
       return Entry{{{inputs[0]->process, inputs[1]->process},
                     {inputs[0]->file, inputs[1]->file},
                     {keyA, keyB}}};
     };
+    // In IREE, an export and an earlier copy have the name of the function that is compiled.
+    const auto functionOf = [&](size_t side) {
+      return *std::ranges::max_element(keys[side], {}, [&](const std::string& key) {
+        const Compile::Levels& levels = compiles[side]->symbolsIn(inputs[side]->file).at(key);
+        return std::pair(isFunction(compiles[side]->process, levels), levels.size());
+      });
+    };
     if (options_.functions && !keys[0].empty() && !keys[1].empty())
-      return {entryOf(keys[0][0], keys[1][0])};
+      return {entryOf(functionOf(0), functionOf(1))};
     std::vector<std::string> all;
     std::ranges::set_union(keys[0], keys[1], std::back_inserter(all));
     std::vector<Entry> entries;

@@ -36,23 +36,15 @@ Compile::Compile(const Recording& recording, Process loaded)
     : recording(recording), process(std::move(loaded)),
       store(recording.file(process.index), process), wasCutShort(!findProblems(process).empty()),
       hasFilter(passtrace::hasFilter(process)),
-      keepsEveryVersion(versionFiltersOf(process).empty()), successions_(successionsOf(process)),
+      keepsEveryVersion(versionFiltersOf(process).empty()),
+      lowerings_(groupByLowering(process, successionsOf(process))),
       stepsByUnit_(process.units.size()), children_(process.units.size()),
       inBackEnd_(backEndSteps(process)) {
   for (const Counter& counter : process.counters)
     counters_[counter.name][counter.unit] += counter.value;
   for (size_t i = 1; i < process.units.size(); ++i)
     children_[static_cast<size_t>(process.units[i].parent)].push_back(static_cast<UnitId>(i));
-  std::map<std::tuple<std::string_view, std::string, Level>, size_t> namesakes;
-  // Threads may see units in any order, but number them in the order of the text.
-  std::ranges::sort(successions_);
-  for (const Succession& succession : successions_) {
-    const Level level = process.unit(succession[0]).level;
-    const std::string_view file = process.fileOf(succession[0]);
-    const std::string path = pathOf(process, succession[0]);
-    symbols_[file][path + std::to_string(namesakes[{file, path, level}]++)][level] = &succession;
-    levels_.insert(level);
-  }
+  addSymbols();
   sharedLevels_ = levels_;
   for (StepIndex i = 0; i < process.steps.size(); ++i) {
     const Step& step = process.steps[i];
@@ -62,6 +54,27 @@ Compile::Compile(const Recording& recording, Process loaded)
     stepsByUnit_[static_cast<size_t>(owner)].push_back(i);
     for (const UnitId member : process.unit(owner).members)
       stepsByUnit_[static_cast<size_t>(member)].push_back(i);
+  }
+}
+
+void Compile::addSymbols() {
+  std::map<std::tuple<std::string_view, std::string, Level>, size_t> namesakes;
+  // Threads may see units in any order, but number them in the order of the text.
+  for (const Lowering& lowering : lowerings_) {
+    Levels* translated = nullptr;
+    for (const Succession& succession : lowering) {
+      const Level level = process.unit(succession[0]).level;
+      const std::string_view file = process.fileOf(succession[0]);
+      const std::string path = pathOf(process, succession[0]);
+      std::map<std::string, Levels>& inFile = symbols_[file];
+      Levels& levels = translated != nullptr
+                           ? *translated
+                           : inFile[path + std::to_string(namesakes[{file, path, level}]++)];
+      levels[level] = &succession;
+      levels_.insert(level);
+      if (level == Level::Mlir)
+        translated = &levels;
+    }
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/blame/history.h"
+#include "analysis/blame/lowerings.h"
 #include "model/definition_texts.h"
 #include "model/recording.h"
 
@@ -23,7 +23,8 @@ public:
 
   Compile(const Recording& recording, Process loaded);
 
-  /// By the names of the unit and of those around it, which are the same in another compile.
+  /// By the names of the unit and of those around it, which are the same in another compile. A
+  /// function that was translated from MLIR goes by its file and its names there.
   const std::map<std::string, Levels>& symbolsIn(std::string_view file) const {
     return symbols_.at(file);
   }
@@ -76,7 +77,9 @@ public:
   const bool keepsEveryVersion;
 
 private:
-  std::vector<Succession> successions_;
+  void addSymbols();
+
+  std::vector<Lowering> lowerings_;
   std::map<std::string_view, std::map<std::string, Levels>> symbols_;
   std::set<Level> levels_;
   std::vector<std::vector<StepIndex>> stepsByUnit_;

@@ -203,10 +203,12 @@ bool isOnlyDeclared(const Process& process, const Succession& succession) {
 }
 
 /// Two different functions are compared as if B's had A's name.
-std::string_view nameForB(const SymbolPair& symbol) {
-  return symbol.unit(0).isSymbol && symbol.unit(0).name != symbol.unit(1).name
-             ? std::string_view(symbol.unit(0).name)
-             : std::string_view();
+std::string_view nameForB(const SymbolPair& symbol, Level level) {
+  const auto unitOf = [&](size_t side) -> const Unit& {
+    return symbol.compiles[side]->process.unit(symbol.levels[side].at(level)->front());
+  };
+  return unitOf(0).isSymbol && unitOf(0).name != unitOf(1).name ? std::string_view(unitOf(0).name)
+                                                                : std::string_view();
 }
 
 /// The first divergence of a symbol, at the first level at which there is one.
@@ -245,7 +247,7 @@ IrComparison compareLevels(const SymbolPair& symbol) {
     Walk walkA(a, *levelsA.at(level));
     Walk walkB(b, *levelsB.at(level));
     walkA.ordered = walkB.ordered = unitsInBoth(walkA, walkB);
-    walkB.ownName = nameForB(symbol);
+    walkB.ownName = nameForB(symbol, level);
     if (!finding && walkToDivergence(walkA, walkB)) {
       if ((walkA.isAtEnd() && a.wasCutShort) || (walkB.isAtEnd() && b.wasCutShort))
         return result;
@@ -304,7 +306,7 @@ UnitDiff diffOf(const SymbolPair& symbol, const FirstDivergence& divergence) {
   UnitDiff diff{.unit = divergence.row.unit, .level = level};
   for (const size_t side : {0, 1}) {
     const UnitState& state = side == 0 ? divergence.stateA : divergence.stateB;
-    const std::string_view ownName = side == 0 ? std::string_view() : nameForB(symbol);
+    const std::string_view ownName = side == 0 ? std::string_view() : nameForB(symbol, level);
     if (state.unit != UnitId::None)
       (side == 0 ? diff.labelBefore : diff.labelAfter) =
           fmt::format("{}: {}", letterOf(side), ownName.empty() ? diff.unit : symbol.unit(1).name);

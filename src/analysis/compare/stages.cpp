@@ -84,9 +84,11 @@ std::vector<Stage> stagesOf(const Compile& compile, const Compile::Levels& level
   std::vector<Stage> stages;
   int64_t size = 0;
   Moment first = process.lastMoment();
+  Level above{};
   for (const auto& [state, level] : compile.sizedStatesOf(levels)) {
     const int64_t growth = compile.sizeOf(state) - std::exchange(size, compile.sizeOf(state));
     const bool isFirst = first == process.lastMoment();
+    const bool isTranslation = std::exchange(above, level) == Level::Mlir && level == Level::Llvm;
     const auto stage =
         state.author == noStep ? byStep.end() : byStep.find(stageStepOf(process, state.author));
     first = std::min(first, stage != byStep.end() ? stage->second.before : state.moment);
@@ -95,8 +97,10 @@ std::vector<Stage> stagesOf(const Compile& compile, const Compile::Levels& level
       stage->second.level = level;
       if (growth != 0)
         addToLabel(stage->second.label, process.pass(process.steps[state.author].pass).name);
-    } else if (isFirst || growth != 0) {
-      stages.push_back({.name = isFirst ? "(input)" : "(between steps)",
+    } else if (isFirst || isTranslation || growth != 0) {
+      stages.push_back({.name = isFirst         ? "(input)"
+                                : isTranslation ? translationStage
+                                                : "(between steps)",
                         .level = level,
                         .before = state.moment,
                         .after = state.moment,

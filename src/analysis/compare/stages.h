@@ -7,6 +7,9 @@
 
 namespace passtrace {
 
+/// The name of the stage at which MLIR becomes LLVM IR, which is no pass.
+constexpr std::string_view translationStage = "(translation)";
+
 /// One run of a pass that could change the function. A pipeline of loop passes is one stage, as
 /// two compiles need not have the same loops.
 struct Stage {

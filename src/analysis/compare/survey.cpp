@@ -31,6 +31,10 @@ Stop stopOf(const Problem& problem, size_t side) {
 
 } // namespace
 
+bool Survey::chooses(const Process& process, UnitId unit) const {
+  return choosesSymbol(process.unit(unit).name) || choosesSymbol(settledName(process, unit));
+}
+
 bool Survey::choosesSymbol(const std::string& symbol) const {
   if (options_.functions)
     return symbol == function_;
@@ -39,17 +43,27 @@ bool Survey::choosesSymbol(const std::string& symbol) const {
 
 void Survey::findFunction(const Process& process, std::vector<CompileInput>& files) {
   const std::string& wanted = (*options_.functions)[side_];
+  const std::vector<UnitId> named = findUnits(process, wanted);
+  if (named.empty())
+    return files.clear();
+  std::unordered_map<UnitId, UnitId> translatedFrom;
+  for (const Lowering& lowering : groupByLowering(process, successionsOf(process)))
+    for (const Succession& succession : lowering)
+      for (const UnitId id : succession)
+        if (process.unit(lowering[0][0]).level == Level::Mlir)
+          translatedFrom[id] = lowering[0][0];
   std::set<std::string_view> defining;
-  for (const UnitId id : findUnits(process, wanted)) {
+  for (const UnitId id : named) {
     const Unit& unit = process.unit(id);
     if (!unit.isSymbol || !unit.members.empty())
       continue;
-    if (function_.value_or(unit.name) != unit.name)
+    const std::string& name = settledName(process, id);
+    if (function_.value_or(name) != name)
       fail("'{}' is several functions, such as {} and {}; name one with its parameters",
-           printable(wanted), printable(demangle(*function_)), printable(demangle(unit.name)));
-    function_ = unit.name;
+           printable(wanted), printable(demangle(*function_)), printable(demangle(name)));
+    function_ = name;
     if (std::ranges::any_of(unit.changes, [&](uint32_t i) { return process.changes[i].size != 0; }))
-      defining.insert(process.fileOf(id));
+      defining.insert(process.fileOf(translatedFrom.contains(id) ? translatedFrom[id] : id));
   }
   std::erase_if(files, [&](const CompileInput& input) { return !defining.contains(input.file); });
 }

@@ -16,7 +16,7 @@ public:
   /// Throws an Error if the side's function is unknown, or is several.
   void run();
 
-  bool chooses(const Unit& unit) const { return choosesSymbol(unit.name); }
+  bool chooses(const Process& process, UnitId unit) const;
   /// Whether a file that it does not list may have been compiled all the same, or would have been.
   bool mayLackInputs() const { return !stops.empty() || lacksSomeIr_; }
   /// It keeps the last one open, as a linker's holds many inputs.

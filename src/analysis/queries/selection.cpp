@@ -106,6 +106,11 @@ bool matchesPass(const NameFilter& filter, const Pass& pass) {
          (!pass.pipelineName.empty() && filter.matches(pass.pipelineName));
 }
 
+const std::string& settledName(const Process& process, UnitId id) {
+  const Unit& unit = process.unit(id);
+  return unit.level == Level::Mlir ? process.nameAt(id, process.lastMoment()) : unit.name;
+}
+
 std::string displayName(const Unit& unit, const std::string& name) {
   if (name.empty())
     return unit.kind;

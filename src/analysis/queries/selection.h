@@ -32,4 +32,8 @@ void requireUnits(const Recording& recording, const NameFilter& units);
 [[noreturn]] void failUnknownUnit(const Process& process, std::string_view wanted);
 [[noreturn]] void failUnknownPass(const Recording& recording, std::string_view wanted);
 
+/// A unit's first name, or in MLIR its last: IREE first gives a dispatch's function the name of the
+/// executable around it.
+const std::string& settledName(const Process& process, UnitId id);
+
 } // namespace passtrace

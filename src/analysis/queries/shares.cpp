@@ -1,6 +1,7 @@
 #include "analysis/queries/shares.h"
 
 #include "analysis/queries/growth.h"
+#include "analysis/queries/selection.h"
 #include "format/checksum.h"
 #include "format/waits.h"
 #include "support/text.h"
@@ -133,9 +134,7 @@ Shares ShareMaker::byUnit() const {
       cost += {.codeSize = codeSizes_[i]};
     if (ranksAsFunction(unit))
       cost.copies = isNewCopy ? 1 : 0;
-    // IREE first gives a dispatch's function the name of the executable around it.
-    const std::string& name =
-        unit.level == Level::Mlir ? process_.nameAt(id, process_.lastMoment()) : unit.name;
+    const std::string& name = settledName(process_, id);
     const uint32_t row = shares.addRow(name.empty() ? unit.kind : name,
                                        shares.addFile(process_, sources_.fileOf(id)));
     shares.row(row).isSymbol |= unit.isSymbol;

@@ -97,6 +97,12 @@ private:
   bool readFromRecordings() {
     const StagePair& stages = pipelines_.rows[parting_];
     if (pipelines_.anyAt(parting_).step == noStep) {
+      if (pipelines_.anyAt(parting_).name == translationStage) {
+        blame(CauseKind::Earlier, parting_);
+        say("The sizes part where the function is translated to LLVM IR, so the cause is in its "
+            "MLIR or in the translation.");
+        return true;
+      }
       if (parting_ != 0)
         fail("the sizes part between the steps that were recorded");
       cause_.kind = CauseKind::Input;

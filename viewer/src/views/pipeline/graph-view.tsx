@@ -113,7 +113,9 @@ export function GraphView({ text, diff, marked, selection, search, onSelect }: P
   if (blocks.length === 0)
     return (
       <Empty title="No blocks to draw">
-        The graph shows a function's body in LLVM IR, MIR or MLIR.
+        {diff.after
+          ? "The graph shows a function's body in LLVM IR, MIR or MLIR."
+          : "The unit is gone by the end of this step."}
       </Empty>
     );
 
