@@ -45,6 +45,11 @@ private:
                                [&](uint32_t i) { return process_.changes[i].size > 1; });
   }
 
+  bool wasDeleted(const Unit& unit) const {
+    return !unit.changes.empty() &&
+           process_.changes[unit.changes.back()].kind == ChangeKind::Deleted;
+  }
+
   bool leadsTo(const Lowering& group, UnitId id) const {
     const Unit& above = process_.unit(group.back().back());
     const Unit& unit = process_.unit(id);
@@ -53,10 +58,10 @@ private:
     case Level::Mir: return above.level == Level::Llvm && above.parent == unit.parent;
     // What was translated may be linked with libraries, or read back, in another module.
     case Level::Llvm:
-      return unit.isSymbol && (above.level == Level::Mlir
-                                   ? above.kind == "llvm.func" && mayHaveBody(above)
-                                   : above.level == Level::Llvm && above.parent != unit.parent &&
-                                         process_.unit(group.front().front()).level == Level::Mlir);
+      if (above.level == Level::Mlir)
+        return unit.isSymbol && above.kind == "llvm.func" && mayHaveBody(above);
+      return unit.isSymbol && above.level == Level::Llvm && above.parent != unit.parent &&
+             process_.unit(group.front().front()).level == Level::Mlir && !wasDeleted(above);
     default: return false;
     }
   }

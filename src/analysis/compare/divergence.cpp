@@ -156,6 +156,16 @@ void setStep(const Process& process, StepIndex step, size_t side, Divergence& ro
   row.pipelineName = pass.pipelineName;
 }
 
+/// Whether an import may have run the other's step unseen. A log of `-print-changed` has none of
+/// the code generator's passes on IR.
+bool mayNotShow(const Compile& compile, const Compile& other, StepIndex step) {
+  if (!compile.process.directory.empty() || !other.isInBackEnd(step))
+    return false;
+  const Pass& pass = other.process.pass(other.process.steps[step].pass);
+  return pass.level == Level::Llvm &&
+         std::ranges::count(compile.process.passes, pass.name, &Pass::name) == 0;
+}
+
 FirstDivergence explain(const Walk& a, const Walk& b) {
   FirstDivergence finding{{.level = a.level}, a.after(), b.after()};
   Divergence& row = finding.row;
@@ -177,6 +187,11 @@ FirstDivergence explain(const Walk& a, const Walk& b) {
     finding.stateA = a.before();
   if (stepB != b.author() && b.place > 0)
     finding.stateB = b.before();
+  if ((stepA == noStep && mayNotShow(a.compile, b.compile, stepB)) ||
+      (stepB == noStep && mayNotShow(b.compile, a.compile, stepA))) {
+    row.kind = DivergenceKind::Unrecorded;
+    return finding;
+  }
   setStep(a.compile.process, stepA, 0, row);
   setStep(b.compile.process, stepB, 1, row);
   row.kind = row.stepA && row.stepB ? DivergenceKind::Result : DivergenceKind::Pipeline;

@@ -12,6 +12,12 @@
 // CHECK-DAG: +# Machine code for function same: NoPHIs
 // CHECK-DAG: earlier steps may have a part in this
 
+// The log has none of the code generator's passes on IR, which ran all the same.
+// RUN: clang -O2 -c %S/Inputs/loops.c -mllvm -print-changed -mllvm -print-loop-func-scope 2>&1 | passtrace import - -o loops
+// RUN: passtrace record -o live -- clang -O2 -c %S/Inputs/loops.c
+// RUN: passtrace compare loops live --allow-divergence --json \
+// RUN:   | jq -se 'map(select(.row == "divergence" and .unit == "sum").kind) == ["unrecorded"]'
+
 int same(int n) { return n; }
 
 int work(int*);
