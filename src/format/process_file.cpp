@@ -102,9 +102,9 @@ ProcessFile::ProcessFile(std::filesystem::path path, std::span<const std::filesy
 }
 
 void ProcessFile::readTail(const std::filesystem::path& path) {
-  wasBeingWritten_ |= isTailAlive(path);
   // Before the records, so that a step which they leave open was still open at its time.
-  const std::optional<TailStatus> status = readTailStatus(path);
+  const auto [status, isAlive] = readTailStatus(path);
+  wasBeingWritten_ |= isAlive;
   std::optional<MappedFile> file;
   try {
     file.emplace(path);

@@ -79,18 +79,13 @@ std::optional<TailStatus::OpenStep> LastSeenRecord::openStep(size_t depth) const
                               {number(1), number(2), static_cast<int64_t>(number(3)), number(4)}};
 }
 
-std::optional<TailStatus> readTailStatus(const std::filesystem::path& tail) {
+TailReading readTailStatus(const std::filesystem::path& tail) {
   const OpenTail file(tail, O_RDONLY);
   std::optional<TailStatus> status = file.status();
-  if (status)
-    status->aliveNs = file.timeIfAlive(*status).value_or(status->aliveNs);
-  return status;
-}
-
-bool isTailAlive(const std::filesystem::path& tail) {
-  const OpenTail file(tail, O_RDONLY);
-  const std::optional<TailStatus> status = file.status();
-  return status && file.timeIfAlive(*status);
+  const std::optional<uint64_t> now = status ? file.timeIfAlive(*status) : std::nullopt;
+  if (now)
+    status->aliveNs = *now;
+  return {status, now.has_value()};
 }
 
 void stampIfAlive(const std::filesystem::path& tail) {

@@ -69,10 +69,14 @@ struct LastSeenRecord {
   std::optional<TailStatus::OpenStep> openStep(size_t depth) const;
 };
 
-/// The status of a tail file, if it has one. While the process lives, `aliveNs` is the present.
-std::optional<TailStatus> readTailStatus(const std::filesystem::path& tail);
-/// Whether its process is alive on this machine.
-bool isTailAlive(const std::filesystem::path& tail);
+struct TailReading {
+  /// If the file has one. While the process lives, `aliveNs` is the present.
+  std::optional<TailStatus> status;
+  /// On this machine.
+  bool isAlive = false;
+};
+
+TailReading readTailStatus(const std::filesystem::path& tail);
 /// Notes the present in the tail of a live process, for after its death.
 void stampIfAlive(const std::filesystem::path& tail);
 

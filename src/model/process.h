@@ -204,6 +204,11 @@ struct Process {
   /// The input that a unit belongs to, or the process's own for `UnitId::None`. Empty if unknown.
   std::string_view fileOf(UnitId id) const;
 
+  /// Only the recorder knows where a process ran.
+  bool isImported() const { return directory.empty(); }
+  /// When it read its sources, or 0 if that is not known.
+  uint64_t compiledUnixNs() const { return isImported() ? 0 : startUnixNs; }
+
   /// The unit's last change before `moment`, or null.
   const Change* changeAt(UnitId id, Moment moment) const;
   /// Whether `step` is `ancestor` or is nested in it.

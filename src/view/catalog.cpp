@@ -30,6 +30,7 @@ ProcessRow describeProcess(const Recording& recording, const Process& process) {
           .tool = process.tool,
           .file = std::string(fileOfProcess(process)),
           .directory = process.directory,
+          .compiledUnixNs = process.compiledUnixNs(),
           .device = std::string(process.property(format::property::device)),
           .problem = problems.empty() ? std::nullopt : std::optional(problems[0].statement),
           .damage = damageWarning(recording, process),

@@ -9,6 +9,7 @@ struct ProcessRow {
   std::string tool;
   std::string file;
   std::string directory;
+  uint64_t compiledUnixNs = 0;
   /// The file's name, with as many folders as tell it from the others; or else the tool.
   std::string label;
   std::string device;

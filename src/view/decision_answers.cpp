@@ -104,11 +104,10 @@ void DecisionAnswers::allowSourceOf(const DecisionRow& row) {
   if (row.line == 0 || !row.step)
     return;
   const size_t process = session_.recording().locate(*row.step).process;
-  const bool isImported = session_.catalog().processes[process].directory.empty();
   session_.sources().allow(
       {.path = row.file,
        .line = row.line,
-       .compiledUnixNs = isImported ? 0 : session_.recording().file(process).startUnixNs()});
+       .compiledUnixNs = session_.catalog().processes[process].compiledUnixNs});
 }
 
 } // namespace passtrace::view

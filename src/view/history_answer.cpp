@@ -93,7 +93,7 @@ private:
         sources_.allow({.path = files_[file->second],
                         .line = place.line,
                         .checksum = place.checksum,
-                        .compiledUnixNs = process.directory.empty() ? 0 : process.startUnixNs});
+                        .compiledUnixNs = process.compiledUnixNs()});
       numbers.insert(numbers.end(), {file->second, place.line, place.column});
     }
     if (numbers.empty())

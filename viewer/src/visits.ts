@@ -1,4 +1,4 @@
-import { useReducer } from "preact/hooks";
+import { useRedraw } from "./redraw";
 
 // What Back and Forward bring back besides the address: scroll positions, and small state such as a
 // table's cursor.
@@ -57,10 +57,10 @@ export function enterVisit(view: string): void {
 
 /** State that lasts while the view does, and that Back restores. */
 export function useVisitState<T>(name: string): [T | undefined, (value: T | undefined) => void] {
-  const [, redraw] = useReducer<number, null>((count) => count + 1, 0);
+  const [, redraw] = useRedraw();
   const set = (value: T | undefined) => {
     current.state.set(name, value);
-    redraw(null);
+    redraw();
   };
   return [current.state.get(name) as T | undefined, set];
 }

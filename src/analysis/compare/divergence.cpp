@@ -159,7 +159,7 @@ void setStep(const Process& process, StepIndex step, size_t side, Divergence& ro
 /// Whether an import may have run the other's step unseen. A log of `-print-changed` has none of
 /// the code generator's passes on IR.
 bool mayNotShow(const Compile& compile, const Compile& other, StepIndex step) {
-  if (!compile.process.directory.empty() || !other.isInBackEnd(step))
+  if (!compile.process.isImported() || !other.isInBackEnd(step))
     return false;
   const Pass& pass = other.process.pass(other.process.steps[step].pass);
   return pass.level == Level::Llvm &&

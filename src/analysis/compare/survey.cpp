@@ -7,6 +7,7 @@
 #include "support/text.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace passtrace {
 namespace {
@@ -29,6 +30,19 @@ Stop stopOf(const Problem& problem, size_t side) {
                       problem.file.empty() ? "" : " (" + problem.file + ")", letterOf(side))};
 }
 
+/// By each unit of a function that began as MLIR: its first, in whose file it is compared.
+std::unordered_map<UnitId, UnitId> mlirSourcesOf(const Process& process) {
+  std::unordered_map<UnitId, UnitId> sources;
+  for (const Lowering& lowering : groupByLowering(process, successionsOf(process))) {
+    const UnitId first = lowering[0][0];
+    if (process.unit(first).level != Level::Mlir)
+      continue;
+    for (const UnitId id : std::views::join(lowering))
+      sources[id] = first;
+  }
+  return sources;
+}
+
 } // namespace
 
 bool Survey::chooses(const Process& process, UnitId unit) const {
@@ -46,12 +60,7 @@ void Survey::findFunction(const Process& process, std::vector<CompileInput>& fil
   const std::vector<UnitId> named = findUnits(process, wanted);
   if (named.empty())
     return files.clear();
-  std::unordered_map<UnitId, UnitId> translatedFrom;
-  for (const Lowering& lowering : groupByLowering(process, successionsOf(process)))
-    for (const Succession& succession : lowering)
-      for (const UnitId id : succession)
-        if (process.unit(lowering[0][0]).level == Level::Mlir)
-          translatedFrom[id] = lowering[0][0];
+  std::unordered_map<UnitId, UnitId> translatedFrom = mlirSourcesOf(process);
   std::set<std::string_view> defining;
   for (const UnitId id : named) {
     const Unit& unit = process.unit(id);

@@ -15,9 +15,8 @@ NoDecisions explainNoDecisions(const Recording& recording) {
     const Process process = recording.loadOneStep({i, 0}, ReadUntil::StepEnds);
     if (!process.property(format::property::decisions).empty())
       return {"decisions were recorded, and the compiler reported none"};
-    // Only the recorder knows where a process ran.
     if (!recording.file(i).has(format::Lane::Gpu))
-      (process.directory.empty() ? hasImports : hasRecorded) = true;
+      (process.isImported() ? hasImports : hasRecorded) = true;
   }
   const std::string none =
       "the recording " + printable(recording.path().native()) + " holds no decisions";

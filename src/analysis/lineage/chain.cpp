@@ -154,8 +154,7 @@ private:
     const ir::SourceLocation& location = source_[0];
     row.text = sourceLineOf(
                    {sourcePath(sourcePath(compile_->directory, location.directory), location.file),
-                    location.line, location.checksum,
-                    compile_->directory.empty() ? 0 : compile_->startUnixNs})
+                    location.line, location.checksum, compile_->compiledUnixNs()})
                    .value_or(row.location);
     rows_.push_back(std::move(row));
   }

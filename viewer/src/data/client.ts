@@ -1,4 +1,5 @@
-import { useEffect, useLayoutEffect, useReducer, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { useRedraw } from "../redraw";
 import { queryString, type Params } from "../route";
 import { cachedResult, renewals, resultFor, watchers, type Result } from "./cache";
 import type { Answers } from "./types";
@@ -7,12 +8,12 @@ export type { Result };
 
 /** Grows when a replay has filled in the recording. The answer to `request` is then new already. */
 export function useGeneration(request: string | null = null): number {
-  const [, redraw] = useReducer<number, null>((count) => count + 1, 0);
+  const [, redraw] = useRedraw();
   useLayoutEffect(() => {
-    const watcher = { request, redraw: () => redraw(null) };
+    const watcher = { request, redraw };
     watchers.add(watcher);
     return () => watchers.delete(watcher);
-  }, [request]);
+  }, [request, redraw]);
   return renewals;
 }
 
@@ -40,7 +41,7 @@ export function useAnswer<Name extends keyof Answers>(
   params: Params | null = {},
 ): Result<Answers[Name]> & { stale: boolean } {
   const request = params && name + queryString(params);
-  const [arrivals, noteArrival] = useReducer<number, null>((count) => count + 1, 0);
+  const [arrivals, noteArrival] = useRedraw();
   const generation = useGeneration(request);
   const state = useRef<Asked>({ generation }).current;
 
@@ -57,9 +58,9 @@ export function useAnswer<Name extends keyof Answers>(
     state.waiting = true;
     void resultFor(request).then((result) => {
       Object.assign(state, { request, result, waiting: false });
-      noteArrival(null);
+      noteArrival();
     });
-  }, [request, arrivals, generation, state]);
+  }, [request, arrivals, generation, state, noteArrival]);
 
   if (request === null) return { stale: false };
   return {

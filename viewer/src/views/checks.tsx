@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useMemo, useReducer } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import {
   checkNames,
   type AtStep,
@@ -12,6 +12,7 @@ import {
 import { useAnswer, type Result } from "../data/client";
 import type { Session } from "../data/types";
 import { matchesWords, plural, sentence } from "../model/format";
+import { useRedraw } from "../redraw";
 import { linkTo, linkWith, navigate, numberIn, useRoute } from "../route";
 import { SearchBox } from "../widgets/search-box";
 import { Command, Empty, Pending } from "../widgets/states";
@@ -166,7 +167,7 @@ function Status({ result }: Pick<CheckProps, "result">): JSX.Element {
 export function ChecksView({ session }: { session: Session }): JSX.Element {
   const { params } = useRoute();
   const { data: checks, error } = useAnswer("checks");
-  const [, redraw] = useReducer<number, null>((count) => count + 1, 0);
+  const [, redraw] = useRedraw();
   const useCheck = (check: CheckName) => {
     const isWanted = checks?.[check] !== undefined && (session.saved || started.has(check));
     const answer = useAnswer("check", isWanted ? { check } : null);
@@ -182,7 +183,7 @@ export function ChecksView({ session }: { session: Session }): JSX.Element {
   const names = checkNames.filter((name) => checks[name]);
   const start = (...wanted: CheckName[]) => {
     for (const name of wanted) started.add(name);
-    redraw(null);
+    redraw();
   };
   const shown =
     checkNames.find((name) => name === params.check) ??

@@ -1,15 +1,15 @@
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect } from "preact/hooks";
 import { useAnswer } from "../data/client";
+import { useRedraw } from "../redraw";
 
 /** Looks again whenever the user comes back to the page, as from a terminal. */
 export function OutdatedNotice(): JSX.Element {
-  const [visit, setVisit] = useState(0);
+  const [visit, count] = useRedraw();
   useEffect(() => {
-    const count = () => setVisit((last) => last + 1);
     addEventListener("focus", count);
     return () => removeEventListener("focus", count);
-  }, []);
+  }, [count]);
   const { data } = useAnswer("outdated", { visit });
   return (
     <>
